@@ -1,0 +1,164 @@
+// One ray through both levels of a BVH. It needs sheared_ray.wgsl, and a function
+// `fn world(index: u32) -> vec4u` that reads the data laid out by src/bvh/gpu/pack.ts.
+
+// MAX_DEPTH for each of the two levels.
+const STACK_SIZE = 128u;
+const NODE_SIZE = 2u;
+const TRIANGLE_SIZE = 3u;
+const NOTHING = 0xffffffffu;
+
+// Hits are ordered by distance, then instance, then face.
+struct Hit {
+  distance: f32,
+  // NOTHING for a miss, which loses every tie.
+  instance: u32,
+  face: u32,
+  u: f32,
+  v: f32,
+  backFace: bool,
+  // False where the driver cut the search short, as Mesa's does after 65,535 loop iterations.
+  isFinished: bool,
+}
+
+struct Query {
+  origin: vec3f,
+  near: f32,
+  direction: vec3f,
+  far: f32,
+  mask: u32,
+  bothSides: bool,
+  stopsAtFirstHit: bool,
+  // At exactly the near distance, only hits after this instance and face count. -1 for all.
+  afterInstance: i32,
+  afterFace: i32,
+}
+
+struct Node {
+  boxMin: vec3f,
+  // Where its two children, its triangles or its instance are.
+  first: u32,
+  boxMax: vec3f,
+  // 0 for an inner node.
+  count: u32,
+}
+
+struct Instance {
+  root: u32,
+  number: u32,
+  mask: u32,
+  doubleSided: bool,
+}
+
+fn nodeAt(at: u32) -> Node {
+  let low = world(at);
+  let high = world(at + 1u);
+  return Node(bitcast<vec3f>(low.xyz), low.w, bitcast<vec3f>(high.xyz), high.w);
+}
+
+fn instanceAt(at: u32) -> Instance {
+  let words = world(at);
+  return Instance(words.x, words.y, words.z, words.w != 0u);
+}
+
+fn vectorAt(at: u32) -> vec3f {
+  return bitcast<vec3f>(world(at).xyz);
+}
+
+fn aimAtTree(origin: vec3f, direction: vec3f, root: u32) -> ShearedRay {
+  let node = nodeAt(root);
+  return aimRay(origin, direction, node.boxMin, node.boxMax);
+}
+
+// The query's ray in the space of the instance stored at `at`.
+fn aimAtInstance(query: Query, at: u32) -> ShearedRay {
+  let toMesh = mat3x3f(vectorAt(at + 1u), vectorAt(at + 2u), vectorAt(at + 3u));
+  // The position is the sum of two floats, so an instance far from the origin loses nothing.
+  let offset = (query.origin - vectorAt(at + 4u)) - vectorAt(at + 5u);
+  return aimAtTree(toMesh * offset, toMesh * query.direction, instanceAt(at).root);
+}
+
+fn improves(query: Query, best: Hit, distance: f32, instance: u32, face: u32) -> bool {
+  let winsStartTie = i32(instance) > query.afterInstance ||
+    (i32(instance) == query.afterInstance && i32(face) > query.afterFace);
+  let winsBestTie = instance < best.instance || (instance == best.instance && face < best.face);
+  let isAfterStart = distance > query.near || (distance == query.near && winsStartTie);
+  let isBeforeBest = distance < best.distance || (distance == best.distance && winsBestTie);
+  return isAfterStart && isBeforeBest;
+}
+
+fn searchLeaf(query: Query, ray: ShearedRay, leaf: Node, instance: Instance, bestSoFar: Hit) -> Hit {
+  var best = bestSoFar;
+  for (var i = 0u; i < leaf.count; i++) {
+    let at = leaf.first + TRIANGLE_SIZE * i;
+    let face = world(at).w;
+    let hit = hitTriangle(ray, vectorAt(at), vectorAt(at + 1u), vectorAt(at + 2u));
+    let sideCounts = !hit.backFace || query.bothSides || instance.doubleSided;
+    if (hit.isHit && sideCounts && improves(query, best, hit.distance, instance.number, face)) {
+      best = Hit(hit.distance, instance.number, face, hit.u, hit.v, hit.backFace, false);
+    }
+  }
+  return best;
+}
+
+// Searches the top level whose root node is at `root`. WGSL has no recursion, so both levels share
+// one loop and one stack: the entries from `meshFloor` up belong to the current instance.
+fn traceRay(query: Query, root: u32) -> Hit {
+  var best = Hit(query.far, NOTHING, NOTHING, 0.0, 0.0, false, false);
+  let worldRay = aimAtTree(query.origin, query.direction, root);
+  var ray = worldRay;
+  var instance: Instance;
+  var meshFloor = NOTHING;
+
+  var nodes: array<u32, STACK_SIZE>;
+  var entries: array<f32, STACK_SIZE>;
+  nodes[0] = root;
+  entries[0] = query.near;
+  var height = 1u;
+
+  loop {
+    if (height == 0u || (query.stopsAtFirstHit && best.instance != NOTHING)) {
+      best.isFinished = true;
+      break;
+    }
+    if (height == meshFloor) {
+      ray = worldRay;
+      meshFloor = NOTHING;
+    }
+    height--;
+    if (entries[height] > best.distance + ray.slack) {
+      continue;
+    }
+
+    let node = nodeAt(nodes[height]);
+    if (node.count == 0u) {
+      // Push the children that the ray enters, the nearer one last.
+      let left = nodeAt(node.first);
+      let right = nodeAt(node.first + NODE_SIZE);
+      var children = vec2u(node.first, node.first + NODE_SIZE);
+      var childEntries = vec2f(
+        enterBox(ray, left.boxMin, left.boxMax, query.near, best.distance),
+        enterBox(ray, right.boxMin, right.boxMax, query.near, best.distance),
+      );
+      if (childEntries.x <= childEntries.y) {
+        children = children.yx;
+        childEntries = childEntries.yx;
+      }
+      nodes[height] = children.x;
+      entries[height] = childEntries.x;
+      height += u32(childEntries.x < FARTHEST);
+      nodes[height] = children.y;
+      entries[height] = childEntries.y;
+      height += u32(childEntries.y < FARTHEST);
+    } else if (meshFloor != NOTHING) {
+      best = searchLeaf(query, ray, node, instance, best);
+    } else if ((instanceAt(node.first).mask & query.mask) != 0u) {
+      instance = instanceAt(node.first);
+      ray = aimAtInstance(query, node.first);
+      meshFloor = height;
+      nodes[height] = instance.root;
+      entries[height] = query.near;
+      height++;
+    }
+  }
+  return best;
+}

@@ -1,0 +1,52 @@
+import { gather, sequence } from "../core/arrays.ts";
+import {
+  type CastOptions,
+  type Hit,
+  HIT_FIELDS,
+  hitAt,
+  type Hits,
+  RAY_FLOATS,
+  type RayCaster,
+} from "./rays.ts";
+
+/**
+ * Every hit of each ray of a batch, nearest first. A crossing through a shared edge or vertex
+ * counts once. Each round asks for the next hit of the rays that still had one.
+ */
+export async function castAllHits(
+  caster: RayCaster,
+  rays: Float32Array,
+  options: CastOptions = {},
+): Promise<Hit[][]> {
+  let hits = await caster.cast(rays, { ...options, mode: "closest" });
+  let rayNumbers = sequence(rays.length / RAY_FLOATS);
+  const found = Array.from(rayNumbers, (): Hit[] => []);
+  for (;;) {
+    const alive = sequence(rayNumbers.length).filter((i) => hits.instance[i] >= 0);
+    if (alive.length === 0) return found.map((list) => dropRepeatedCrossings(list, 2 ** -24));
+    for (const i of alive) found[rayNumbers[i]].push(hitAt(hits, i)!);
+
+    rayNumbers = gather(rayNumbers, alive);
+    const fields = HIT_FIELDS.map((field) => [field, gather(hits[field], alive)]);
+    hits = Object.fromEntries(fields) as Hits;
+    await caster.cast(gather(rays, rayNumbers, RAY_FLOATS), { ...options, mode: "next", hits });
+  }
+}
+
+/**
+ * A ray exactly through an edge or a vertex hits every triangle there. Of such hits, on one
+ * instance and from one side, this keeps the first. `rounding` is the traversal's unit roundoff.
+ */
+export function dropRepeatedCrossings<T extends Hit>(hits: T[], rounding: number): T[] {
+  const isOnBorder = ({ u, v }: Hit) => u === 0 || v === 0 || u + v >= 1 - 4 * rounding;
+  // Each triangle interpolates the distance from its own vertices, so the copies differ a little.
+  const spread = Math.sqrt(rounding) / 4;
+  const kept: T[] = [];
+  for (const hit of hits) {
+    const repeats = (earlier: Hit) =>
+      earlier.instance === hit.instance && earlier.backFace === hit.backFace &&
+      isOnBorder(earlier) && hit.distance - earlier.distance <= spread * Math.abs(hit.distance);
+    if (!isOnBorder(hit) || !kept.some(repeats)) kept.push(hit);
+  }
+  return kept;
+}

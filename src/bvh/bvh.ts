@@ -1,0 +1,35 @@
+import { type Bounds, boundsAt, EMPTY_BOUNDS } from "../math/bounds.ts";
+
+/**
+ * A binary bounding volume hierarchy over primitives that are stored in leaf order. Node 0 is the
+ * root, and a tree over nothing has no nodes.
+ */
+export interface Bvh {
+  /** Six numbers a node: min x, y, z, then max x, y, z. */
+  bounds: Float32Array;
+  /**
+   * Two numbers a node, `first` and `count`. A leaf holds `count` primitives from `first` on. An
+   * inner node has count 0, and its children are nodes `first` and `first + 1`.
+   */
+  links: Uint32Array;
+}
+
+/** No path from the root to a leaf has more nodes, so traversal stacks have a fixed size. */
+export const MAX_DEPTH = 64;
+
+export function nodeCount(bvh: Bvh): number {
+  return bvh.links.length / 2;
+}
+
+/** The box around everything in the tree. */
+export function rootBounds(bvh: Bvh): Bounds {
+  return nodeCount(bvh) === 0 ? EMPTY_BOUNDS : boundsAt(bvh.bounds, 0);
+}
+
+/** Half the surface area of box number `index`: in proportion to the chance that a ray meets it. */
+export function halfArea(boxes: Float32Array, index: number): number {
+  const x = boxes[6 * index + 3] - boxes[6 * index];
+  const y = boxes[6 * index + 4] - boxes[6 * index + 1];
+  const z = boxes[6 * index + 5] - boxes[6 * index + 2];
+  return x * y + y * z + z * x;
+}

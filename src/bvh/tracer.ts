@@ -1,0 +1,140 @@
+// The plain traversal, in float64. It defines the answer that the SIMD and WGSL ones must match.
+
+import type { InstanceBvh, PlacedInstance } from "./instance_bvh.ts";
+import { LeafWalk, NO_LEAF } from "./leaf_walk.ts";
+import { faceOf } from "./mesh_bvh.ts";
+import type { CastMode, Hit } from "./rays.ts";
+
+/** Traces one ray at a time through both levels. Its fields hold the hit, so no ray allocates. */
+export class Tracer implements Hit {
+  distance = Infinity;
+  instance = -1;
+  face = -1;
+  u = 0;
+  v = 0;
+  backFace = false;
+  /** The hit triangle's place in its mesh's leaf order. */
+  triangle = -1;
+
+  bothSides = false;
+  mask = ~0;
+  /** Rounds each distance before it is compared, for callers that keep distances in float32. */
+  roundsDistances = false;
+  /** Triangles tested, over all rays. */
+  triangleTests = 0;
+
+  readonly #top = new LeafWalk();
+  readonly #bottom = new LeafWalk();
+  #near = 0;
+  #stopsAtFirstHit = false;
+  // At exactly the near distance, only hits after this instance and face count.
+  #afterInstance = -1;
+  #afterFace = -1;
+
+  /** Nodes visited, over all rays. */
+  get nodeVisits(): number {
+    return this.#top.visits + this.#bottom.visits;
+  }
+
+  /** Traces the ray that starts at element `at` of a batch, and tells whether it hit. */
+  trace(world: InstanceBvh, rays: ArrayLike<number>, at: number, mode: CastMode): boolean {
+    const goesOn = mode === "next";
+    if (goesOn && this.instance < 0) return false;
+    this.#near = goesOn ? this.distance : rays[at + 3];
+    this.#afterInstance = goesOn ? this.instance : -1;
+    this.#afterFace = this.face;
+    this.#stopsAtFirstHit = mode === "any";
+
+    // Until something is hit, the distance to beat is the ray's far end.
+    this.distance = rays[at + 7];
+    this.instance = this.face = this.triangle = -1;
+    this.u = this.v = 0;
+    this.backFace = false;
+    if (this.#loadRay(rays, at)) this.#searchInstances(world);
+    if (this.instance < 0) this.distance = Infinity;
+    return this.instance >= 0;
+  }
+
+  /** False for a ray that can hit nothing. */
+  #loadRay(rays: ArrayLike<number>, at: number): boolean {
+    const { origin, direction } = this.#top.ray;
+    let originSize = 0, directionSize = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      originSize += Math.abs(origin[axis] = rays[at + axis]);
+      directionSize += Math.abs(direction[axis] = rays[at + 4 + axis]);
+    }
+    return originSize + directionSize < Infinity && directionSize > 0 && this.#near <= this.distance;
+  }
+
+  #searchInstances({ bvh, order, instances }: InstanceBvh): void {
+    const walk = this.#top;
+    walk.start(bvh, this.#near - this.#margin(this.#near), this.#far());
+    for (let leaf; !this.#isDone() && (leaf = walk.nextLeaf(this.#far())) !== NO_LEAF;) {
+      const index = order[bvh.links[2 * leaf]];
+      if (instances[index].mask & this.mask) this.#searchMesh(instances[index], index);
+    }
+  }
+
+  #searchMesh({ mesh, inverse, doubleSided }: PlacedInstance, instance: number): void {
+    const { bvh, positions, indices } = mesh;
+    const walk = this.#bottom;
+    const { ray } = walk;
+
+    // The direction is not normalized afterwards, so distances mean the same in both spaces.
+    const { origin, direction } = this.#top.ray;
+    for (let row = 0; row < 3; row++) {
+      const x = inverse[row], y = inverse[4 + row], z = inverse[8 + row];
+      ray.origin[row] = x * origin[0] + y * origin[1] + z * origin[2] + inverse[12 + row];
+      ray.direction[row] = x * direction[0] + y * direction[1] + z * direction[2];
+    }
+
+    walk.start(bvh, this.#near - this.#margin(this.#near), this.#far());
+    for (let leaf; !this.#isDone() && (leaf = walk.nextLeaf(this.#far())) !== NO_LEAF;) {
+      const first = bvh.links[2 * leaf], end = first + bvh.links[2 * leaf + 1];
+      this.triangleTests += end - first;
+      for (let triangle = first; triangle < end; triangle++) {
+        const at = 3 * triangle;
+        if (!ray.hitTriangle(positions, indices[at], indices[at + 1], indices[at + 2])) continue;
+        if (ray.backFace && !this.bothSides && !doubleSided) continue;
+        this.#offer(instance, faceOf(mesh, triangle), triangle);
+      }
+    }
+  }
+
+  /** Keeps the triangle just hit if it comes after the start and before the best so far. */
+  #offer(instance: number, face: number, triangle: number): void {
+    const { ray } = this.#bottom;
+    const distance = this.roundsDistances ? Math.fround(ray.distance) : ray.distance;
+    const isAfterStart = distance > this.#near ||
+      (distance === this.#near && precedes(this.#afterInstance, this.#afterFace, instance, face));
+    const isBeforeBest = distance < this.distance || (distance === this.distance &&
+      (this.instance < 0 || precedes(instance, face, this.instance, this.face)));
+    if (!isAfterStart || !isBeforeBest) return;
+
+    this.distance = distance + 0; // Never minus zero.
+    this.instance = instance;
+    this.face = face;
+    this.triangle = triangle;
+    this.u = ray.u;
+    this.v = ray.v;
+    this.backFace = ray.backFace;
+  }
+
+  #isDone(): boolean {
+    return this.#stopsAtFirstHit && this.instance >= 0;
+  }
+
+  #far(): number {
+    return this.distance + this.#margin(this.distance);
+  }
+
+  /** How far from `distance` a hit can be and still round to it. */
+  #margin(distance: number): number {
+    return this.roundsDistances && Number.isFinite(distance) ? Math.abs(distance) * 2 ** -23 : 0;
+  }
+}
+
+/** The order of hits at one distance. */
+function precedes(instance: number, face: number, otherInstance: number, otherFace: number): boolean {
+  return instance < otherInstance || (instance === otherInstance && face < otherFace);
+}

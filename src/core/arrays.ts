@@ -1,0 +1,79 @@
+/** The typed arrays that Kiln stores and uploads. */
+export type TypedArray =
+  | Uint8Array
+  | Int8Array
+  | Uint16Array
+  | Int16Array
+  | Uint32Array
+  | Int32Array
+  | Float32Array
+  | Float64Array;
+
+/** The bytes of a typed array, as a view. */
+export function bytesOf(array: ArrayBufferView): Uint8Array {
+  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+}
+
+/** A zeroed array of the same type as `model`. */
+export function arrayLike<T extends TypedArray>(model: T, length: number): T {
+  return new (model.constructor as new (length: number) => T)(length);
+}
+
+/** 0, 1, ... `count` - 1. */
+export function sequence(count: number): Uint32Array {
+  const numbers = new Uint32Array(count);
+  for (let i = 0; i < count; i++) numbers[i] = i;
+  return numbers;
+}
+
+/** The records of `source` that `order` lists, in that order. A record is `width` elements. */
+export function gather<T extends TypedArray>(source: T, order: Uint32Array, width = 1): T {
+  const picked = arrayLike(source, order.length * width);
+  for (let i = 0; i < order.length; i++) {
+    const from = order[i] * width;
+    for (let k = 0; k < width; k++) picked[i * width + k] = source[from + k];
+  }
+  return picked;
+}
+
+/** A typed array that grows as numbers are appended, for output of unknown length. */
+export class ArrayBuilder<T extends TypedArray> {
+  /** The storage. Only the first `length` elements mean anything, and a push may replace it. */
+  data: T;
+  length = 0;
+
+  constructor(type: new (length: number) => T, capacity = 256) {
+    this.data = new type(capacity);
+  }
+
+  push(value: number): void {
+    if (this.length === this.data.length) this.#grow();
+    this.data[this.length++] = value;
+  }
+
+  push3(a: number, b: number, c: number): void {
+    this.push(a);
+    this.push(b);
+    this.push(c);
+  }
+
+  /** A copy of exactly what was appended. */
+  finish(): T {
+    return this.data.slice(0, this.length) as T;
+  }
+
+  #grow(): void {
+    const larger = arrayLike(this.data, 2 * this.data.length + 1);
+    larger.set(this.data);
+    this.data = larger;
+  }
+}
+
+/** `compute`, run once for each distinct argument. Instances use it to share their mesh's work. */
+export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key)!;
+  };
+}

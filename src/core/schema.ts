@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { InputError, quoted } from "./errors.ts";
+import { isRecord } from "./json.ts";
+import { suggestName } from "./suggest.ts";
+
+/** Checks an options object and fills in its defaults. Its input is `Partial<T>` or wider. */
+export type Schema<T> = z.ZodType<T, unknown>;
+
+/** An object that refuses unknown keys, and suggests the key that was meant. */
+export function strictObject<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) => {
+      if (issue.code !== "unrecognized_keys") return undefined;
+      const [key] = issue.keys;
+      return `unknown key ${quoted(key)}; ${suggestName(key, Object.keys(shape))}`;
+    },
+  });
+}
+
+/** Three finite numbers. */
+export const vec3Schema = z.tuple([z.number(), z.number(), z.number()]);
+
+/** Three finite numbers that are not all zero. */
+export const directionSchema = vec3Schema.refine(
+  (v) => v.some((x) => x !== 0),
+  "must not be all zeros",
+);
+
+/** A quaternion as x, y, z, w, of any length but zero. */
+export const quatSchema = z.tuple([z.number(), z.number(), z.number(), z.number()]).refine(
+  (q) => q.some((x) => x !== 0),
+  "must not be all zeros; no rotation is [0, 0, 0, 1]",
+);
+
+/** Linear red, green and blue. */
+export const colorSchema = z.tuple([z.number().min(0), z.number().min(0), z.number().min(0)]);
+
+/** A box as its two corners. */
+export const boundsSchema = strictObject({ min: vec3Schema, max: vec3Schema }).refine(
+  ({ min, max }) => min.every((low, axis) => low <= max[axis]),
+  "min must not be above max on any axis",
+);
+
+/**
+ * Returns `value` checked and with its defaults, or throws one line that names `where`, the
+ * member at fault and its value.
+ */
+export function parseWith<T>(schema: Schema<T>, value: unknown, where: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+
+  // A misspelt key also makes the right key missing; the misspelling is the cause.
+  const { issues } = result.error;
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  const member = z.core.toDotPath(issue.path);
+  const place = member === "" ? where : `${where}: ${member}`;
+  throw new InputError(`${place}: ${describeIssue(issue, valueAt(value, issue.path))}`);
+}
+
+function describeIssue(issue: z.core.$ZodIssue, found: unknown): string {
+  if (issue.code === "unrecognized_keys") return issue.message;
+  const expectation = issue.message.replace(/^(Invalid \w+|Too small|Too big): /, "")
+    .replace(/, received \w+$/, "");
+  if (found === undefined) return `is missing (${expectation})`;
+  if (isRecord(found)) return expectation;
+  const shown = typeof found === "number" ? String(found) : JSON.stringify(found);
+  return `${expectation}, but is ${shown?.slice(0, 80)}`;
+}
+
+function valueAt(root: unknown, path: readonly PropertyKey[]): unknown {
+  return path.reduce((value, key) => (value as Record<PropertyKey, unknown>)?.[key], root);
+}

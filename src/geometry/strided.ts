@@ -1,0 +1,43 @@
+import { arrayLike, type TypedArray } from "../core/arrays.ts";
+import { InputError } from "../core/errors.ts";
+
+/** Records spaced evenly through an array, such as the positions in an interleaved vertex buffer. */
+export interface Strided<T extends TypedArray> {
+  /** The array that holds the records. */
+  data: T;
+  /** Elements of `data` from the start of one record to the start of the next. */
+  stride: number;
+  /** The element at which the first record starts. Default: 0. */
+  offset?: number;
+  /** How many records there are. Default: as many as fit. */
+  count?: number;
+}
+
+/** The records, `width` elements each, with no gaps. An array that has none is returned as it is. */
+export function packed<T extends TypedArray>(source: T | Strided<T>, width: number, name: string): T {
+  if (ArrayBuffer.isView(source)) {
+    if (source.length % width === 0) return source;
+    throw new InputError(`${name}: ${source.length} numbers do not divide into ${width}s`);
+  }
+  if (!ArrayBuffer.isView(source?.data)) {
+    throw new InputError(`${name}: expected a typed array, or { data, stride } with one`);
+  }
+
+  const { data, stride, offset = 0 } = source;
+  const checkWhole = (member: string, value: number, low: number, high: number) => {
+    if (Number.isInteger(value) && value >= low && value <= high) return;
+    const range = high === Infinity ? `at least ${low}` : `from ${low} to ${high}`;
+    throw new InputError(`${name}.${member}: expected a whole number, ${range}, but is ${value}`);
+  };
+  checkWhole("stride", stride, width, Infinity);
+  checkWhole("offset", offset, 0, data.length);
+  const fitting = Math.floor((data.length - offset - width) / stride) + 1;
+  const count = source.count ?? fitting;
+  checkWhole("count", count, 0, fitting);
+
+  const result = arrayLike(data, width * count);
+  for (let record = 0; record < count; record++) {
+    for (let k = 0; k < width; k++) result[width * record + k] = data[offset + stride * record + k];
+  }
+  return result;
+}

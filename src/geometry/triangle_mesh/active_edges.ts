@@ -1,0 +1,48 @@
+// An edge in a flat or hollow part of a surface can never be the first thing touched, and a contact
+// normal taken from it makes sliding shapes catch. The others are active. The rules are PhysX's.
+
+import { BORDER, nextHalfEdge } from "../../mesh/edges.ts";
+import { triangleCount, type Triangles } from "../../mesh/mesh.ts";
+import { faceNormals } from "../../mesh/normals.ts";
+
+/** The cosine of 0.1 rad. A ridge that bends less counts as flat. */
+const FLAT_COSINE = 0.9950041652780258;
+/** Normals this nearly opposite make a blade, where convex and concave cannot be told apart. */
+const FOLDED_COSINE = -0.999;
+
+/** For each triangle, a bit for each active edge. `twins` is from `pairHalfEdges`. */
+export function findActiveEdges(mesh: Triangles, twins: Int32Array): Uint8Array {
+  const { positions, indices } = mesh;
+  const normals = faceNormals(mesh);
+  const flags = new Uint8Array(triangleCount(mesh));
+  const activate = (halfEdge: number) => flags[(halfEdge / 3) | 0] |= 1 << (halfEdge % 3);
+
+  function isRidge(halfEdge: number, twin: number): boolean {
+    // Two triangles that run the same way along an edge disagree about which side is outside.
+    if (indices[halfEdge] === indices[twin]) return true;
+
+    const here = halfEdge - halfEdge % 3, there = twin - twin % 3;
+    const x = normals[here], y = normals[here + 1], z = normals[here + 2];
+    const cosine = x * normals[there] + y * normals[there + 1] + z * normals[there + 2];
+    if (cosine >= FLAT_COSINE) return false;
+    if (cosine < FOLDED_COSINE) return true;
+
+    // Convex if the neighbour's far corner is below this triangle's plane.
+    const onEdge = 3 * indices[halfEdge], far = 3 * indices[nextHalfEdge(nextHalfEdge(twin))];
+    const height = x * (positions[far] - positions[onEdge]) +
+      y * (positions[far + 1] - positions[onEdge + 1]) +
+      z * (positions[far + 2] - positions[onEdge + 2]);
+    return height < 0;
+  }
+
+  for (let halfEdge = 0; halfEdge < twins.length; halfEdge++) {
+    const twin = twins[halfEdge];
+    if (twin === BORDER) {
+      activate(halfEdge);
+    } else if (twin > halfEdge && isRidge(halfEdge, twin)) {
+      activate(halfEdge);
+      activate(twin);
+    }
+  }
+  return flags;
+}

@@ -1,0 +1,112 @@
+// Triangle-mesh cooking, after the Geometry chapter of the PhysX 3.4 guide.
+
+import { buildMeshBvh } from "../../bvh/mesh_bvh.ts";
+import { gather, sequence } from "../../core/arrays.ts";
+import { parseWith } from "../../core/schema.ts";
+import { nextHalfEdge, pairHalfEdges } from "../../mesh/edges.ts";
+import { checkTriangles, triangleCount, type Triangles, vertexCount } from "../../mesh/mesh.ts";
+import { findActiveEdges } from "./active_edges.ts";
+import { type Cleaned, cleanMesh, NOTHING_REMOVED, type Removed } from "./clean.ts";
+import { readInput, type TriangleMeshInput } from "./input.ts";
+import { type TriangleMeshOptions, triangleMeshOptionsSchema } from "./options.ts";
+import { MAX_16_BIT_VERTICES, NO_NEIGHBOR, type TriangleMesh } from "./triangle_mesh.ts";
+
+/** An edge this many tolerance lengths long makes contacts unstable. */
+export const LARGE_EDGE = 500;
+
+/** What cooking made, and what it noticed. */
+export interface CookedTriangleMesh {
+  /**
+   * "largeTriangle" is a warning: the mesh is whole, but should be tessellated for simulation.
+   * With "empty" no triangle was left, and the mesh has none.
+   */
+  status: "success" | "largeTriangle" | "empty";
+  /** The cooked mesh, ready for queries. */
+  mesh: TriangleMesh;
+  /** What cleaning took out. */
+  removed: Removed;
+  /** The input's numbers of the triangles that are too large. */
+  largeTriangles: number[];
+}
+
+/** Cooks a mesh for direct use. `encodeTriangleMesh` turns the result into bytes. */
+export function cookTriangleMesh(
+  input: TriangleMeshInput,
+  options: TriangleMeshOptions = {},
+): CookedTriangleMesh {
+  const settings = parseWith(triangleMeshOptionsSchema, options, "Triangle mesh options");
+
+  // 1. Check the vertices.
+  const source = readInput(input);
+
+  // 2. Weld and clean, and check the triangles' sizes.
+  const cleaned = settings.clean ? cleanMesh(source, settings.weldTolerance) : leftAsItIs(source);
+  const longestAllowed = LARGE_EDGE * settings.toleranceLength;
+  const largeTriangles = settings.clean ? findLargeTriangles(cleaned, longestAllowed) : [];
+
+  // 3. Build the tree, which puts the triangles in leaf order.
+  const tree = buildMeshBvh(cleaned, { hint: settings.hint, leafSize: settings.trianglesPerLeaf });
+  const remap = gather(cleaned.sources, tree.faces);
+  const mesh: TriangleMesh = { positions: tree.positions, indices: narrowest(tree), bvh: tree.bvh };
+  if (settings.remapTable) mesh.faces = remap;
+  if (source.materialIndices) mesh.materialIndices = gather(source.materialIndices, remap);
+
+  // 4. Find each edge's neighbour, and whether the edge is convex.
+  if (settings.adjacency || settings.activeEdges) {
+    const twins = pairHalfEdges(tree);
+    if (settings.adjacency) mesh.adjacency = neighborsOf(twins);
+    if (settings.activeEdges) mesh.activeEdges = findActiveEdges(tree, twins);
+  }
+
+  const warning = largeTriangles.length > 0 ? "largeTriangle" : "success";
+  const status = triangleCount(mesh) === 0 ? "empty" : warning;
+  return { status, mesh, removed: cleaned.removed, largeTriangles };
+}
+
+/**
+ * Tells whether a mesh may be cooked with `clean: false`: it is valid if cleaning would remove
+ * nothing, and no two of its vertices are within `weldTolerance` (default 0) of each other.
+ */
+export function validateTriangleMesh(
+  input: TriangleMeshInput,
+  options: Pick<TriangleMeshOptions, "weldTolerance"> = {},
+): { valid: boolean; faults: Removed } {
+  const { weldTolerance } = parseWith(triangleMeshOptionsSchema, options, "Triangle mesh options");
+  const faults = cleanMesh(readInput(input), weldTolerance).removed;
+  return { valid: Object.values(faults).every((count) => count === 0), faults };
+}
+
+function leftAsItIs(source: Triangles): Cleaned {
+  checkTriangles(source, "Cannot cook without cleaning");
+  return {
+    positions: source.positions.slice(),
+    indices: source.indices,
+    sources: sequence(triangleCount(source)),
+    removed: { ...NOTHING_REMOVED },
+  };
+}
+
+function findLargeTriangles({ positions, indices, sources }: Cleaned, longest: number): number[] {
+  const large: number[] = [];
+  for (let halfEdge = 0; halfEdge < indices.length; halfEdge++) {
+    const from = 3 * indices[halfEdge], to = 3 * indices[nextHalfEdge(halfEdge)];
+    const x = positions[to] - positions[from];
+    const y = positions[to + 1] - positions[from + 1];
+    const z = positions[to + 2] - positions[from + 2];
+    if (x * x + y * y + z * z < longest * longest) continue;
+    const triangle = sources[Math.floor(halfEdge / 3)];
+    if (large.at(-1) !== triangle) large.push(triangle);
+  }
+  return large;
+}
+
+function narrowest(mesh: Triangles): Uint16Array | Uint32Array {
+  if (vertexCount(mesh) <= MAX_16_BIT_VERTICES) return new Uint16Array(mesh.indices);
+  return mesh.indices instanceof Uint32Array ? mesh.indices : new Uint32Array(mesh.indices);
+}
+
+function neighborsOf(twins: Int32Array): Uint32Array {
+  return new Uint32Array(twins).map((_, halfEdge) => {
+    return twins[halfEdge] < 0 ? NO_NEIGHBOR : Math.floor(twins[halfEdge] / 3);
+  });
+}

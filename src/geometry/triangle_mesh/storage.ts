@@ -1,0 +1,59 @@
+import { linkProblem } from "../../bvh/validate.ts";
+import type { Format } from "../../container/layout.ts";
+import { Container } from "../../container/read.ts";
+import { type NamedArrays, writeContainer } from "../../container/write.ts";
+import { checkTriangles } from "../../mesh/mesh.ts";
+import { NO_NEIGHBOR, type TriangleMesh } from "./triangle_mesh.ts";
+
+export const TRIANGLE_MESH_FORMAT: Format = { kind: "triangleMesh", version: 1 };
+
+/** A cooked mesh as the bytes of a .kiln file. */
+export function encodeTriangleMesh(mesh: TriangleMesh): Uint8Array {
+  const arrays = triangleMeshArrays(mesh);
+  return writeContainer(TRIANGLE_MESH_FORMAT, { options: {}, info: {}, arrays });
+}
+
+/** Opens those bytes. The mesh's arrays are views of them. `name` is for error messages. */
+export function decodeTriangleMesh(bytes: Uint8Array, name = "Cooked mesh"): TriangleMesh {
+  return readTriangleMesh(new Container(bytes, name, TRIANGLE_MESH_FORMAT), "");
+}
+
+export function triangleMeshArrays(mesh: TriangleMesh): NamedArrays {
+  return {
+    positions: mesh.positions,
+    indices: mesh.indices,
+    nodeBounds: mesh.bvh.bounds,
+    nodeLinks: mesh.bvh.links,
+    faces: mesh.faces,
+    materialIndices: mesh.materialIndices,
+    adjacency: mesh.adjacency,
+    activeEdges: mesh.activeEdges,
+  };
+}
+
+/** Reads the mesh whose array names start with `prefix`, and checks every index in it. */
+export function readTriangleMesh(file: Container, prefix: string): TriangleMesh {
+  const positions = file.array(`${prefix}positions`, "F32");
+  const indices = file.array(`${prefix}indices`, ["U16", "U32"]);
+  file.checking(() => checkTriangles({ positions, indices }, `${prefix}indices`));
+  const triangles = indices.length / 3;
+
+  const bounds = file.array(`${prefix}nodeBounds`, "F32");
+  const bvh = { bounds, links: file.array(`${prefix}nodeLinks`, "U32") };
+  const problem = linkProblem(bvh, triangles);
+  file.check(problem === undefined, `${prefix}nodeLinks: ${problem}`);
+  file.check(bounds.every(Number.isFinite), `${prefix}nodeBounds is not finite`);
+
+  const optional = {
+    faces: file.optionalArray(`${prefix}faces`, "U32", triangles),
+    materialIndices: file.optionalArray(`${prefix}materialIndices`, "U16", triangles),
+    adjacency: file.optionalArray(`${prefix}adjacency`, "U32", 3 * triangles),
+    activeEdges: file.optionalArray(`${prefix}activeEdges`, "U8", triangles),
+  };
+  file.check(
+    optional.adjacency?.every((other) => other < triangles || other === NO_NEIGHBOR) ?? true,
+    `${prefix}adjacency names a triangle that does not exist`,
+  );
+  const present = Object.entries(optional).filter(([, array]) => array !== undefined);
+  return { positions, indices, bvh, ...Object.fromEntries(present) };
+}

@@ -1,0 +1,21 @@
+import type { MeshBvh } from "../../bvh/mesh_bvh.ts";
+
+/**
+ * A cooked triangle mesh. Its triangles are in the tree's leaf order, with 16-bit indices where
+ * there are at most 65,535 vertices. `faces` is the remap table: for each cooked triangle, its
+ * number in the input.
+ */
+export interface TriangleMesh extends MeshBvh {
+  /** For each triangle, an index into its shape's material table. */
+  materialIndices?: Uint16Array;
+  /** For each triangle, the neighbours across edges 0-1, 1-2 and 2-0, or `NO_NEIGHBOR`. */
+  adjacency?: Uint32Array;
+  /** For each triangle, bit i is set if edge i can make a contact of its own. Absent: all can. */
+  activeEdges?: Uint8Array;
+}
+
+/** In `adjacency`: no triangle shares the edge, or more than one other does. */
+export const NO_NEIGHBOR = 0xffffffff;
+
+/** The most vertices that a cooked mesh with 16-bit indices has. */
+export const MAX_16_BIT_VERTICES = 0xffff;

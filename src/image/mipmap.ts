@@ -1,0 +1,98 @@
+// Trilinear filtering over ever smaller copies of an image: Williams, "Pyramidal Parametrics", 1983.
+
+import { LINEAR_OF_BYTE, linearToSrgb } from "./color.ts";
+import { createImage, type Image } from "./image.ts";
+
+/** What lies beyond an image's edge. */
+export type Wrap = "repeat" | "clamp" | "mirror";
+
+/** An image, and then each half-size copy down to one pixel. */
+export type Mipmap = Image[];
+
+const LINEAR_STEPS = 8191;
+const BYTE_OF_LINEAR = Uint8Array.from(
+  { length: LINEAR_STEPS + 1 },
+  (_, step) => Math.round(255 * linearToSrgb(step / LINEAR_STEPS)),
+);
+
+export function buildMipmap(image: Image): Mipmap {
+  const levels = [image];
+  for (let level = image; level.width > 1 || level.height > 1;) levels.push(level = halved(level));
+  return levels;
+}
+
+/** Averages in linear light; averaging sRGB bytes would darken fine detail. Alpha is dropped. */
+function halved({ width, height, data }: Image): Image {
+  const half = createImage(Math.ceil(width / 2), Math.ceil(height / 2));
+  for (let y = 0, to = 0; y < height; y += 2) {
+    const top = 4 * width * y, bottom = 4 * width * Math.min(y + 1, height - 1);
+    for (let x = 0; x < width; x += 2, to += 4) {
+      const left = 4 * x, right = 4 * Math.min(x + 1, width - 1);
+      for (let k = 0; k < 3; k++) {
+        const sum = LINEAR_OF_BYTE[data[top + left + k]] + LINEAR_OF_BYTE[data[top + right + k]] +
+          LINEAR_OF_BYTE[data[bottom + left + k]] + LINEAR_OF_BYTE[data[bottom + right + k]];
+        half.data[to + k] = BYTE_OF_LINEAR[(sum * (LINEAR_STEPS / 4) + 0.5) | 0];
+      }
+    }
+  }
+  return half;
+}
+
+/** Looks colours up in one mipmap. Its fields hold the last one, so that no lookup allocates. */
+export class MipmapSampler {
+  /** Linear. */
+  red = 0;
+  green = 0;
+  blue = 0;
+
+  readonly #levels: Mipmap;
+  readonly #wrapU: Wrap;
+  readonly #wrapV: Wrap;
+  readonly #texelsAcross: number;
+
+  constructor(levels: Mipmap, wrapU: Wrap, wrapV: Wrap) {
+    this.#levels = levels;
+    this.#wrapU = wrapU;
+    this.#wrapV = wrapV;
+    this.#texelsAcross = Math.sqrt(levels[0].width * levels[0].height);
+  }
+
+  /** The mean colour around (u, v), over a `footprint` that is 1 for the whole image's width. */
+  sample(u: number, v: number, footprint: number): void {
+    const last = this.#levels.length - 1;
+    const texels = Math.min(footprint * this.#texelsAcross, 2 ** 30);
+    // Between two levels the blend is linear in the footprint, so no logarithm reaches baked data.
+    const level = texels > 1 ? Math.min(last, 31 - Math.clz32(texels)) : 0;
+    const coarser = texels > 1 && level < last ? texels / (1 << level) - 1 : 0;
+    this.red = this.green = this.blue = 0;
+    this.#addBilinear(this.#levels[level], u, v, 1 - coarser);
+    if (coarser > 0) this.#addBilinear(this.#levels[level + 1], u, v, coarser);
+  }
+
+  #addBilinear({ width, height, data }: Image, u: number, v: number, weight: number): void {
+    const x = u * width - 0.5, y = v * height - 0.5;
+    const column = Math.floor(x), row = Math.floor(y);
+    const across = x - column, down = y - row;
+    const left = wrapped(column, width, this.#wrapU), right = wrapped(column + 1, width, this.#wrapU);
+    const top = width * wrapped(row, height, this.#wrapV);
+    const bottom = width * wrapped(row + 1, height, this.#wrapV);
+    this.#addTexel(data, top + left, weight * (1 - across) * (1 - down));
+    this.#addTexel(data, top + right, weight * across * (1 - down));
+    this.#addTexel(data, bottom + left, weight * (1 - across) * down);
+    this.#addTexel(data, bottom + right, weight * across * down);
+  }
+
+  #addTexel(data: Uint8Array, texel: number, weight: number): void {
+    this.red += weight * LINEAR_OF_BYTE[data[4 * texel]];
+    this.green += weight * LINEAR_OF_BYTE[data[4 * texel + 1]];
+    this.blue += weight * LINEAR_OF_BYTE[data[4 * texel + 2]];
+  }
+}
+
+function wrapped(index: number, size: number, wrap: Wrap): number {
+  if (index >= 0 && index < size) return index | 0;
+  if (wrap === "clamp") return index < 0 ? 0 : size - 1;
+  const period = wrap === "mirror" ? 2 * size : size;
+  const place = ((index | 0) % period + period) % period;
+  return place < size ? place : period - 1 - place;
+}

@@ -1,0 +1,45 @@
+import { exclusiveScan } from "./scan.ts";
+
+/** Bits sorted in one pass. */
+export const DIGIT_BITS = 8;
+const DIGIT_MASK = (1 << DIGIT_BITS) - 1;
+
+/** Keys, and the value that travels with each. */
+export interface KeyedValues {
+  keys: Uint32Array;
+  values: Uint32Array;
+}
+
+/**
+ * Sorts pairs by key, in place. Equal keys keep their order, so the result is unique and is also
+ * that of the WGSL version, `gpu/radix_sort.ts`.
+ *
+ * @param keyBits Every key is below 2 to this power; fewer bits take fewer passes.
+ * @param spare Arrays at least as long as the pairs, for callers that sort often.
+ */
+export function radixSort(pairs: KeyedValues, keyBits = 32, spare?: KeyedValues): void {
+  const count = pairs.keys.length;
+  const starts = new Uint32Array(1 << DIGIT_BITS);
+  let from = pairs;
+  let to = spare ?? { keys: new Uint32Array(count), values: new Uint32Array(count) };
+
+  // Least significant digit first: each pass is a stable counting sort.
+  for (let shift = 0; shift < keyBits; shift += DIGIT_BITS) {
+    const { keys, values } = from;
+    const { keys: sortedKeys, values: sortedValues } = to;
+    starts.fill(0);
+    for (let i = 0; i < count; i++) starts[(keys[i] >>> shift) & DIGIT_MASK]++;
+    exclusiveScan(starts);
+    for (let i = 0; i < count; i++) {
+      const place = starts[(keys[i] >>> shift) & DIGIT_MASK]++;
+      sortedKeys[place] = keys[i];
+      sortedValues[place] = values[i];
+    }
+    [from, to] = [to, from];
+  }
+
+  if (from !== pairs) {
+    pairs.keys.set(from.keys.subarray(0, count));
+    pairs.values.set(from.values.subarray(0, count));
+  }
+}

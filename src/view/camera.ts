@@ -1,0 +1,134 @@
+import { mat4 } from "gl-matrix";
+import { z } from "zod";
+import { InputError } from "../core/errors.ts";
+import { directionSchema, type Schema, strictObject, vec3Schema } from "../core/schema.ts";
+import { type Bounds, centerOf, cornersOf, diagonalOf } from "../math/bounds.ts";
+import { IDENTITY, type Mat4, transformDirection, transformPoint } from "../math/transform.ts";
+import { cosDegrees, sinDegrees } from "../math/trig.ts";
+import { addScaled, cross, dot, length, normalize, subtract, tangentsOf, type Vec3 } from "../math/vec3.ts";
+
+/** A point of view. */
+export interface Camera {
+  /** The name in the file. */
+  name?: string;
+  /** Where it is. */
+  position: Vec3;
+  /** A point in the middle of the picture. */
+  target: Vec3;
+  /** Up in the picture, roughly. Default: the scene's up. */
+  up?: Vec3;
+  /** From the bottom of the picture to the top, in degrees. Default: 45. */
+  fieldOfView?: number;
+  /** Makes the camera orthographic, with a picture this tall in scene units. */
+  orthographicHeight?: number;
+  /** Nothing is drawn at a smaller depth. Default: 0. */
+  near?: number;
+  /** The width over the height that it was composed for, which sets a picture's default size. */
+  aspect?: number;
+}
+
+export const cameraSchema: Schema<Camera> = strictObject({
+  name: z.string().optional(),
+  position: vec3Schema,
+  target: vec3Schema,
+  up: directionSchema.optional(),
+  fieldOfView: z.number().gt(0).lt(180).optional(),
+  orthographicHeight: z.number().positive().optional(),
+  near: z.number().min(0).optional(),
+  aspect: z.number().positive().optional(),
+}).refine(
+  (camera) => camera.fieldOfView === undefined || camera.orthographicHeight === undefined,
+  "give fieldOfView or orthographicHeight, not both",
+);
+
+const DEFAULT_FIELD_OF_VIEW = 45;
+
+/** A camera and a picture's size, worked out into what drawing needs. */
+export interface View {
+  width: number;
+  height: number;
+  position: Vec3;
+  /** Unit vectors at right angles. */
+  right: Vec3;
+  up: Vec3;
+  forward: Vec3;
+  isOrthographic: boolean;
+  /** The side of a pixel in scene units: at depth 1, or at any depth if orthographic. */
+  pixelSize: number;
+  near: number;
+}
+
+export function createView(camera: Camera, width: number, height: number): View {
+  const { position, target, fieldOfView = DEFAULT_FIELD_OF_VIEW, orthographicHeight, near = 0 } = camera;
+  const forward = normalize(subtract(target, position));
+  if (length(forward) === 0) {
+    throw new InputError(`camera: its position and its target are both [${position}]`);
+  }
+  // Looking straight up or down, any direction will do for the top of the picture.
+  const sideways = cross(forward, normalize(camera.up ?? [0, 1, 0]));
+  const right = length(sideways) > 1e-9 ? normalize(sideways) : tangentsOf(forward)[0];
+  const pixelSize = (orthographicHeight ?? 2 * tanDegrees(fieldOfView / 2)) / height;
+  const isOrthographic = orthographicHeight !== undefined;
+  const up = cross(right, forward);
+  return { width, height, position, right, up, forward, isOrthographic, pixelSize, near };
+}
+
+/**
+ * Writes the ray through the point (x, y), in pixels from the picture's top left corner, at element
+ * `at` of a batch: origin, near, unit direction, far.
+ */
+export function writeViewRay(view: View, x: number, y: number, rays: Float32Array, at: number): void {
+  const { position, right, up, forward, isOrthographic } = view;
+  const across = (x - view.width / 2) * view.pixelSize;
+  const above = (view.height / 2 - y) * view.pixelSize;
+  const stretch = isOrthographic ? 1 : Math.sqrt(1 + across * across + above * above);
+  for (let axis = 0; axis < 3; axis++) {
+    const offset = across * right[axis] + above * up[axis];
+    rays[at + axis] = position[axis] + (isOrthographic ? offset : 0);
+    rays[at + 4 + axis] = (forward[axis] + (isOrthographic ? 0 : offset)) / stretch;
+  }
+  rays[at + 3] = view.near * stretch;
+  rays[at + 7] = Infinity;
+}
+
+/** From the world to WebGPU's clip space, with depths `near` and `far` at z = 0 and 1. */
+export function viewProjection(view: View, near: number, far: number): Mat4 {
+  const halfWidth = view.pixelSize * view.width / 2, halfHeight = view.pixelSize * view.height / 2;
+  const projection = view.isOrthographic
+    ? mat4.orthoZO([...IDENTITY], -halfWidth, halfWidth, -halfHeight, halfHeight, near, far)
+    : mat4.perspectiveZO([...IDENTITY], 2 * Math.atan(halfHeight), halfWidth / halfHeight, near, far);
+  const target = addScaled(view.position, view.forward, 1);
+  const toCamera = mat4.lookAt([...IDENTITY], view.position, target, view.up);
+  return mat4.multiply([...IDENTITY], projection, toCamera) as number[];
+}
+
+export function transformCamera(m: Mat4, camera: Camera): Camera {
+  return {
+    ...camera,
+    position: transformPoint(m, camera.position),
+    target: transformPoint(m, camera.target),
+    up: normalize(transformDirection(m, camera.up ?? [0, 1, 0])),
+  };
+}
+
+/** A camera above and to one side of a box that just fits it into a picture of this aspect. */
+export function framingCamera(bounds: Bounds, aspect: number, upAxis: "y" | "z" = "y"): Camera {
+  const box: Bounds = diagonalOf(bounds) > 0 ? bounds : { min: [-1, -1, -1], max: [1, 1, 1] };
+  const up: Vec3 = upAxis === "y" ? [0, 1, 0] : [0, 0, 1];
+  const backward = normalize(upAxis === "y" ? [0.5, 0.55, 1] : [0.5, -1, 0.55]);
+  const axes = createView({ position: backward, target: [0, 0, 0], up }, 1, 1);
+
+  // Back away until every corner is inside the field of view, with a small margin.
+  const target = centerOf(box);
+  const slope = 0.95 * tanDegrees(DEFAULT_FIELD_OF_VIEW / 2);
+  const distances = cornersOf(box).map((corner) => {
+    const offset = subtract(corner, target);
+    const reach = Math.max(Math.abs(dot(offset, axes.right)) / aspect, Math.abs(dot(offset, axes.up)));
+    return dot(offset, backward) + reach / slope;
+  });
+  return { position: addScaled(target, backward, Math.max(...distances)), target, up };
+}
+
+function tanDegrees(degrees: number): number {
+  return sinDegrees(degrees) / cosDegrees(degrees);
+}

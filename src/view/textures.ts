@@ -1,0 +1,69 @@
+import { InputError } from "../core/errors.ts";
+import type { Runtime } from "../gpu/runtime.ts";
+import { decodeImage } from "../image/decode.ts";
+import { buildMipmap, type Mipmap, MipmapSampler } from "../image/mipmap.ts";
+import { cosDegrees, sinDegrees } from "../math/trig.ts";
+import { defineJob, type Job } from "../workers/job.ts";
+import { CALLING_THREAD } from "../workers/pool.ts";
+import type { EncodedImage, Material, Texture } from "./material.ts";
+
+/** A decoded texture. After `sample`, its `red`, `green` and `blue` hold the colour. */
+export class TextureSampler extends MipmapSampler {
+  /** The rows of the 2×3 matrix from a mesh's uv to the image's. */
+  readonly #matrix: number[];
+  readonly #magnification: number;
+
+  constructor(mipmap: Mipmap, texture: Texture) {
+    const { wrap = ["repeat", "repeat"], scale = [1, 1], rotation = 0, offset = [0, 0] } = texture;
+    super(mipmap, wrap[0], wrap[1]);
+    const sin = sinDegrees(rotation * 180 / Math.PI), cos = cosDegrees(rotation * 180 / Math.PI);
+    this.#matrix = [cos * scale[0], sin * scale[1], offset[0], -sin * scale[0], cos * scale[1], offset[1]];
+    this.#magnification = Math.sqrt(Math.abs(scale[0] * scale[1]));
+  }
+
+  /** All three arguments are in the mesh's uv units. */
+  override sample(u: number, v: number, footprint: number): void {
+    const m = this.#matrix;
+    super.sample(m[0] * u + m[1] * v + m[2], m[3] * u + m[4] * v + m[5], footprint * this.#magnification);
+  }
+}
+
+/** The sampler of each texture that could be decoded. */
+export type Samplers = Map<Texture, TextureSampler>;
+
+/** Decodes the materials' images, each once. One that cannot be decoded is a warning. */
+export async function loadTextures(materials: Iterable<Material>, runtime: Runtime = {}): Promise<Samplers> {
+  const textures = [...materials]
+    .flatMap((material) => [material.baseColorTexture, material.emissionTexture])
+    .filter((texture) => texture !== undefined);
+  // Largest first, so that no worker is left with a long job at the end.
+  const images = [...new Set(textures.map((texture) => texture.image))]
+    .sort((a, b) => b.bytes.length - a.bytes.length);
+  // A copy, since posting a view would clone the whole file that it is a part of.
+  const inputs = images.map(({ name, bytes }) => ({ name, bytes: bytes.slice() }));
+  const pool = runtime.pool ?? CALLING_THREAD;
+  const decoded = await pool.map(mipmapJob, inputs, runtime, "Decoding textures");
+
+  const samplers: Samplers = new Map();
+  for (const { problem } of decoded) {
+    if (problem) runtime.onWarning?.(`${problem}; drawing without this texture`);
+  }
+  for (const texture of textures) {
+    const { mipmap } = decoded[images.indexOf(texture.image)];
+    if (mipmap) samplers.set(texture, new TextureSampler(mipmap, texture));
+  }
+  return samplers;
+}
+
+export const mipmapJob: Job<EncodedImage, { mipmap?: Mipmap; problem?: string }> = defineJob(
+  import.meta.url,
+  "mipmapJob",
+  async ({ bytes, name }) => {
+    try {
+      return { mipmap: buildMipmap(await decodeImage(bytes, name)) };
+    } catch (error) {
+      if (error instanceof InputError) return { problem: error.message };
+      throw error;
+    }
+  },
+);
