@@ -18,7 +18,8 @@ async function compile(): Promise<Uint8Array> {
   const { error } = await asc.main(flags.flat(), {
     stderr: { write: (text) => void Deno.stderr.writeSync(new TextEncoder().encode(`${text}`)) },
     // The compiler adds ".ts" to every import, and Deno wants it written already.
-    readFile: (name) => Deno.readTextFile(new URL(name.replace(/\.ts\.ts$/, ".ts"), folder)).catch(() => null),
+    readFile: (name) =>
+      Deno.readTextFile(new URL(name.replace(/\.ts\.ts$/, ".ts"), folder)).catch(() => null),
     writeFile: (_name, contents) => void (binary = new Uint8Array(contents as Uint8Array)),
   });
   if (error) throw error;

@@ -74,10 +74,11 @@ fn castRays(invocation: Invocation) {
   query.afterInstance = select(-1, i32(previous.instance), goesOn);
   query.afterFace = i32(previous.face);
 
-  var hit = Hit(0.0, NOTHING, NOTHING, 0.0, 0.0, false, true);
+  var hit = Hit(0.0, NOTHING, NOTHING, 0.0, 0.0, false);
   if (isSound(ray) && !(goesOn && previous.instance == NOTHING)) {
     hit = traceRay(query, 0u);
   }
-  let flags = select(0u, FLAG_BACK_FACE, hit.backFace) | select(0u, FLAG_FINISHED, hit.isFinished);
+  let isFinished = !loopsWereCutShort(invocation);
+  let flags = select(0u, FLAG_BACK_FACE, hit.backFace) | select(0u, FLAG_FINISHED, isFinished);
   hits[index] = StoredHit(hit.distance, hit.instance, hit.face, hit.u, hit.v, flags);
 }

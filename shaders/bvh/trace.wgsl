@@ -16,8 +16,6 @@ struct Hit {
   u: f32,
   v: f32,
   backFace: bool,
-  // False where the driver cut the search short, as Mesa's does after 65,535 loop iterations.
-  isFinished: bool,
 }
 
 struct Query {
@@ -94,7 +92,7 @@ fn searchLeaf(query: Query, ray: ShearedRay, leaf: Node, instance: Instance, bes
     let hit = hitTriangle(ray, vectorAt(at), vectorAt(at + 1u), vectorAt(at + 2u));
     let sideCounts = !hit.backFace || query.bothSides || instance.doubleSided;
     if (hit.isHit && sideCounts && improves(query, best, hit.distance, instance.number, face)) {
-      best = Hit(hit.distance, instance.number, face, hit.u, hit.v, hit.backFace, false);
+      best = Hit(hit.distance, instance.number, face, hit.u, hit.v, hit.backFace);
     }
   }
   return best;
@@ -103,7 +101,7 @@ fn searchLeaf(query: Query, ray: ShearedRay, leaf: Node, instance: Instance, bes
 // Searches the top level whose root node is at `root`. WGSL has no recursion, so both levels share
 // one loop and one stack: the entries from `meshFloor` up belong to the current instance.
 fn traceRay(query: Query, root: u32) -> Hit {
-  var best = Hit(query.far, NOTHING, NOTHING, 0.0, 0.0, false, false);
+  var best = Hit(query.far, NOTHING, NOTHING, 0.0, 0.0, false);
   let worldRay = aimAtTree(query.origin, query.direction, root);
   var ray = worldRay;
   var instance: Instance;
@@ -115,11 +113,7 @@ fn traceRay(query: Query, root: u32) -> Hit {
   entries[0] = query.near;
   var height = 1u;
 
-  loop {
-    if (height == 0u || (query.stopsAtFirstHit && best.instance != NOTHING)) {
-      best.isFinished = true;
-      break;
-    }
+  while (height > 0u && !(query.stopsAtFirstHit && best.instance != NOTHING)) {
     if (height == meshFloor) {
       ray = worldRay;
       meshFloor = NOTHING;

@@ -14,3 +14,15 @@ fn workgroupNumber(invocation: Invocation) -> u32 {
 fn threadNumber(invocation: Invocation, workgroupSize: u32) -> u32 {
   return workgroupNumber(invocation) * workgroupSize + invocation.lane;
 }
+
+// Mesa's software drivers end every loop in silence once a group of threads has run 65,535
+// iterations in all. Call this after loops that may be long: if it is true, their results are wrong.
+// A flag set inside a loop would not tell, since a compiler may move it out.
+fn loopsWereCutShort(invocation: Invocation) -> bool {
+  let wanted = 2u + invocation.workgroups.z;
+  var steps = 0u;
+  for (var bits = 1u << wanted; bits > 1u; bits >>= 1u) {
+    steps++;
+  }
+  return steps != wanted;
+}

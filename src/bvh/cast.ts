@@ -1,13 +1,12 @@
 // Single rays, on the plain traversal.
 
 import { InputError } from "../core/errors.ts";
-import { transformNormal } from "../math/transform.ts";
+import { IDENTITY, transformNormal } from "../math/transform.ts";
 import { addScaled, areaNormal, type Vec3 } from "../math/vec3.ts";
 import { triangleAt } from "../mesh/mesh.ts";
 import { dropRepeatedCrossings } from "./all_hits.ts";
-import type { InstanceBvh } from "./instance_bvh.ts";
 import { type CastMode, type CastOptions, type Hit, type Ray, RAY_FLOATS } from "./rays.ts";
-import { Tracer } from "./tracer.ts";
+import { type Traceable, Tracer } from "./tracer.ts";
 
 /** A hit, with where it is in the world. */
 export interface SurfaceHit extends Hit {
@@ -21,17 +20,21 @@ const tracer = new Tracer();
 const packedRay = new Float64Array(RAY_FLOATS);
 
 /** The nearest hit. In a tie the lowest instance wins, and then the lowest face. */
-export function castRay(world: InstanceBvh, ray: Ray, options: CastOptions = {}): SurfaceHit | undefined {
+export function castRay(
+  world: Traceable,
+  ray: Ray,
+  options: CastOptions = {},
+): SurfaceHit | undefined {
   return trace(world, ray, options, "closest") ? lastHit(world, ray) : undefined;
 }
 
 /** Whether the ray hits anything. It stops at the first hit it finds. */
-export function castRayAny(world: InstanceBvh, ray: Ray, options: CastOptions = {}): boolean {
+export function castRayAny(world: Traceable, ray: Ray, options: CastOptions = {}): boolean {
   return trace(world, ray, options, "any");
 }
 
 /** Every hit, nearest first. A crossing through a shared edge or vertex counts once. */
-export function castRayAll(world: InstanceBvh, ray: Ray, options: CastOptions = {}): SurfaceHit[] {
+export function castRayAll(world: Traceable, ray: Ray, options: CastOptions = {}): SurfaceHit[] {
   const hits: SurfaceHit[] = [];
   while (trace(world, ray, options, hits.length === 0 ? "closest" : "next")) {
     hits.push(lastHit(world, ray));
@@ -46,14 +49,16 @@ export function checkRay({ origin, direction, near = 0, far = Infinity }: Ray): 
     throw new InputError(`ray origin: expected three finite numbers, but is [${origin}]`);
   }
   if (!isFiniteVector(direction) || direction.every((x) => x === 0)) {
-    throw new InputError(`ray direction: expected a finite, non-zero vector, but is [${direction}]`);
+    throw new InputError(
+      `ray direction: expected a finite, non-zero vector, but is [${direction}]`,
+    );
   }
   if (Number.isNaN(near) || Number.isNaN(far)) {
     throw new InputError(`ray limits: expected numbers, but near is ${near} and far is ${far}`);
   }
 }
 
-function trace(world: InstanceBvh, ray: Ray, options: CastOptions, mode: CastMode): boolean {
+function trace(world: Traceable, ray: Ray, options: CastOptions, mode: CastMode): boolean {
   checkRay(ray);
   packedRay.set(ray.origin, 0);
   packedRay.set(ray.direction, 4);
@@ -64,9 +69,11 @@ function trace(world: InstanceBvh, ray: Ray, options: CastOptions, mode: CastMod
   return tracer.trace(world, packedRay, 0, mode);
 }
 
-function lastHit(world: InstanceBvh, ray: Ray): SurfaceHit {
+function lastHit(world: Traceable, ray: Ray): SurfaceHit {
   const { distance, instance, face, u, v, backFace } = tracer;
-  const { mesh, transform } = world.instances[instance];
+  const { mesh, transform } = "instances" in world
+    ? world.instances[instance]
+    : { mesh: world, transform: IDENTITY };
   const position = addScaled(ray.origin, ray.direction, distance);
   const normal = transformNormal(transform, areaNormal(...triangleAt(mesh, tracer.triangle)));
   return { distance, instance, face, u, v, backFace, position, normal };

@@ -9,7 +9,12 @@ export const PRIMITIVE = 6;
 const GRID_CELLS = 2 ** 28;
 
 /** Lays a grid over the primitives that records `begin` to `end` name, and snaps their boxes to it. */
-export function snapToGrid(boxes: Float32Array, records: Int32Array, begin: number, end: number): void {
+export function snapToGrid(
+  boxes: Float32Array,
+  records: Int32Array,
+  begin: number,
+  end: number,
+): void {
   const low = Float64Array.of(Infinity, Infinity, Infinity);
   const high = Float64Array.of(-Infinity, -Infinity, -Infinity);
   for (let i = begin; i < end; i++) {

@@ -1,9 +1,13 @@
 // The plain traversal, in float64. It defines the answer that the SIMD and WGSL ones must match.
 
-import type { InstanceBvh, PlacedInstance } from "./instance_bvh.ts";
+import { IDENTITY, type Mat4 } from "../math/transform.ts";
+import type { InstanceBvh } from "./instance_bvh.ts";
 import { LeafWalk, NO_LEAF } from "./leaf_walk.ts";
-import { faceOf } from "./mesh_bvh.ts";
+import { faceOf, type MeshBvh } from "./mesh_bvh.ts";
 import type { CastMode, Hit } from "./rays.ts";
+
+/** A top level, or one mesh, which then counts as instance 0. */
+export type Traceable = InstanceBvh | MeshBvh;
 
 /** Traces one ray at a time through both levels. Its fields hold the hit, so no ray allocates. */
 export class Tracer implements Hit {
@@ -37,7 +41,7 @@ export class Tracer implements Hit {
   }
 
   /** Traces the ray that starts at element `at` of a batch, and tells whether it hit. */
-  trace(world: InstanceBvh, rays: ArrayLike<number>, at: number, mode: CastMode): boolean {
+  trace(world: Traceable, rays: ArrayLike<number>, at: number, mode: CastMode): boolean {
     const goesOn = mode === "next";
     if (goesOn && this.instance < 0) return false;
     this.#near = goesOn ? this.distance : rays[at + 3];
@@ -50,7 +54,10 @@ export class Tracer implements Hit {
     this.instance = this.face = this.triangle = -1;
     this.u = this.v = 0;
     this.backFace = false;
-    if (this.#loadRay(rays, at)) this.#searchInstances(world);
+    if (this.#loadRay(rays, at)) {
+      if ("instances" in world) this.#searchInstances(world);
+      else this.#searchMesh(world, IDENTITY, false, 0);
+    }
     if (this.instance < 0) this.distance = Infinity;
     return this.instance >= 0;
   }
@@ -63,7 +70,8 @@ export class Tracer implements Hit {
       originSize += Math.abs(origin[axis] = rays[at + axis]);
       directionSize += Math.abs(direction[axis] = rays[at + 4 + axis]);
     }
-    return originSize + directionSize < Infinity && directionSize > 0 && this.#near <= this.distance;
+    return originSize + directionSize < Infinity && directionSize > 0 &&
+      this.#near <= this.distance;
   }
 
   #searchInstances({ bvh, order, instances }: InstanceBvh): void {
@@ -71,11 +79,12 @@ export class Tracer implements Hit {
     walk.start(bvh, this.#near - this.#margin(this.#near), this.#far());
     for (let leaf; !this.#isDone() && (leaf = walk.nextLeaf(this.#far())) !== NO_LEAF;) {
       const index = order[bvh.links[2 * leaf]];
-      if (instances[index].mask & this.mask) this.#searchMesh(instances[index], index);
+      const { mesh, inverse, doubleSided, mask } = instances[index];
+      if (mask & this.mask) this.#searchMesh(mesh, inverse, doubleSided, index);
     }
   }
 
-  #searchMesh({ mesh, inverse, doubleSided }: PlacedInstance, instance: number): void {
+  #searchMesh(mesh: MeshBvh, inverse: Mat4, doubleSided: boolean, instance: number): void {
     const { bvh, positions, indices } = mesh;
     const walk = this.#bottom;
     const { ray } = walk;
@@ -135,6 +144,11 @@ export class Tracer implements Hit {
 }
 
 /** The order of hits at one distance. */
-function precedes(instance: number, face: number, otherInstance: number, otherFace: number): boolean {
+function precedes(
+  instance: number,
+  face: number,
+  otherInstance: number,
+  otherFace: number,
+): boolean {
   return instance < otherInstance || (instance === otherInstance && face < otherFace);
 }

@@ -6,7 +6,9 @@ const POLYNOMIAL = 0xedb88320;
 const TABLE = new Int32Array(4 * 256);
 for (let byte = 0; byte < 256; byte++) {
   let remainder = byte;
-  for (let bit = 0; bit < 8; bit++) remainder = (remainder >>> 1) ^ (remainder & 1 ? POLYNOMIAL : 0);
+  for (let bit = 0; bit < 8; bit++) {
+    remainder = (remainder >>> 1) ^ (remainder & 1 ? POLYNOMIAL : 0);
+  }
   TABLE[byte] = remainder;
 }
 for (let i = 256; i < TABLE.length; i++) {

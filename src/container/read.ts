@@ -44,7 +44,10 @@ export class Container {
     this.header = readHeader(bytes, name, expected);
     const { fileBytes, spans } = this.header;
     if (bytes.length < fileBytes) throw truncated(name, bytes.length, fileBytes);
-    this.check(bytes.length === fileBytes, `it ends ${counted(bytes.length - fileBytes, "byte")} late`);
+    this.check(
+      bytes.length === fileBytes,
+      `it ends ${counted(bytes.length - fileBytes, "byte")} late`,
+    );
 
     const aligned = bytes.byteOffset % LENGTH_BYTES === 0 ? bytes : new Uint8Array(bytes);
     for (const [arrayName, { dtype, byteOffset, length, checksum }] of spans) {
@@ -61,7 +64,10 @@ export class Container {
     const array = this.arrays.get(name);
     if (!array) throw damaged(this.#name, `array ${quoted(name)} is missing`);
     const found = dtypeOf(array) as T;
-    this.check([dtype].flat().some((type) => type === found), `array ${quoted(name)} is ${found}, not ${dtype}`);
+    this.check(
+      [dtype].flat().some((type) => type === found),
+      `array ${quoted(name)} is ${found}, not ${dtype}`,
+    );
     this.check(
       length === undefined || array.length === length,
       `array ${quoted(name)} has ${array.length} elements, not ${length}`,
@@ -95,8 +101,31 @@ export class Container {
   }
 }
 
+/** The kind of data that a file says it holds. Nothing else is checked. */
+export function kindOf(bytes: Uint8Array, name: string): string {
+  return parseHeader(bytes, name).format.kind;
+}
+
 /** Reads and checks the header alone. `bytes` need not reach past it. */
 export function readHeader(bytes: Uint8Array, name: string, expected?: Format): Header {
+  const { header, format, metadata, entries } = parseHeader(bytes, name);
+  // The version comes before the checksum, which a later version is free to change.
+  if (expected) checkFormat(format, expected, name);
+  if (metadata.headerChecksum !== headerChecksumOf(header)) {
+    throw damaged(name, "its header fails its checksum");
+  }
+  const [options, info, checksums] = [metadata.options, metadata.info, metadata.checksums]
+    .map((text) => parseMembers(text, name));
+  const layout = locateArrays(entries, checksums, LENGTH_BYTES + header.length, name);
+  return { ...format, options, info, ...layout };
+}
+
+type Members = Record<string, unknown>;
+
+function parseHeader(
+  bytes: Uint8Array,
+  name: string,
+): { header: Uint8Array; format: Format; metadata: Members; entries: Members } {
   const OPEN_BRACE = 0x7b;
   if (bytes.length <= LENGTH_BYTES) throw truncated(name, bytes.length, LENGTH_BYTES + 1);
   if (bytes[LENGTH_BYTES] !== OPEN_BRACE) throw new FormatError(`${name}: not a .kiln file`);
@@ -105,27 +134,27 @@ export function readHeader(bytes: Uint8Array, name: string, expected?: Format): 
   if (dataStart > bytes.length) throw truncated(name, bytes.length, dataStart);
 
   const header = bytes.subarray(LENGTH_BYTES, dataStart);
-  const parse = (text: unknown): Record<string, unknown> => {
-    try {
-      return JSON.parse(text as string) ?? {};
-    } catch {
-      throw damaged(name, "its header is not valid JSON");
-    }
-  };
-  const { __metadata__: metadata, ...entries } = parse(new TextDecoder().decode(header));
+  const { __metadata__: metadata, ...entries } = parseMembers(
+    new TextDecoder().decode(header),
+    name,
+  );
   if (!isRecord(metadata) || typeof metadata.kind !== "string") {
     throw new FormatError(`${name}: not a .kiln file: its header names no kind`);
   }
+  return {
+    header,
+    format: { kind: metadata.kind, version: Number(metadata.version) },
+    metadata,
+    entries,
+  };
+}
 
-  // The version comes before the checksum, which a later version is free to change.
-  const format = { kind: metadata.kind, version: Number(metadata.version) };
-  if (expected) checkFormat(format, expected, name);
-  if (metadata.headerChecksum !== headerChecksumOf(header)) {
-    const stated = `${quoted(format.kind)}, format version ${format.version}`;
-    throw damaged(name, `its header (${stated}) fails its checksum`);
+function parseMembers(text: unknown, name: string): Members {
+  try {
+    return JSON.parse(text as string) ?? {};
+  } catch {
+    throw damaged(name, "its header is not valid JSON");
   }
-  const layout = locateArrays(entries, parse(metadata.checksums), dataStart, name);
-  return { ...format, options: parse(metadata.options), info: parse(metadata.info), ...layout };
 }
 
 function checkFormat(found: Format, expected: Format, name: string): void {
@@ -152,7 +181,9 @@ function locateArrays(
 ): Pick<Header, "spans" | "fileBytes"> {
   const spans = new Map<string, ArraySpan>();
   const claims = Object.entries(entries).map(([arrayName, entry]) => {
-    const { dtype, data_offsets: offsets } = isRecord(entry) ? entry : {} as Record<string, unknown>;
+    const { dtype, data_offsets: offsets } = isRecord(entry)
+      ? entry
+      : {} as Record<string, unknown>;
     if (!Object.hasOwn(ARRAY_TYPES, dtype as string) || !Array.isArray(offsets)) {
       throw damaged(name, `array ${quoted(arrayName)} has no known type or no place`);
     }

@@ -44,7 +44,11 @@ export function writeContainer(format: Format, contents: Contents): Uint8Array {
   return file;
 }
 
-function encodeHeader(format: Format, contents: Contents, arrays: [string, TypedArray][]): Uint8Array {
+function encodeHeader(
+  format: Format,
+  contents: Contents,
+  arrays: [string, TypedArray][],
+): Uint8Array {
   const checksums = arrays.map(([name, array]) => [name, checksumOf(bytesOf(array))]);
   const metadata = {
     headerChecksum: "00000000",

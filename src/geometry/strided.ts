@@ -14,7 +14,11 @@ export interface Strided<T extends TypedArray> {
 }
 
 /** The records, `width` elements each, with no gaps. An array that has none is returned as it is. */
-export function packed<T extends TypedArray>(source: T | Strided<T>, width: number, name: string): T {
+export function packed<T extends TypedArray>(
+  source: T | Strided<T>,
+  width: number,
+  name: string,
+): T {
   if (ArrayBuffer.isView(source)) {
     if (source.length % width === 0) return source;
     throw new InputError(`${name}: ${source.length} numbers do not divide into ${width}s`);

@@ -66,7 +66,8 @@ export class Gpu implements Disposable {
     this.device = device;
     this.name = info.description || `${info.vendor} ${info.architecture}`.trim();
     this.isSoftware = isSoftware(info);
-    const limit = (name: keyof GpuLimits) => Math.min(device.limits[name]!, lowered[name] ?? Infinity);
+    const limit = (name: keyof GpuLimits) =>
+      Math.min(device.limits[name]!, lowered[name] ?? Infinity);
     this.limits = {
       // Byte counts in shaders are signed 32-bit numbers on some backends.
       maxStorageBufferBindingSize: Math.min(limit("maxStorageBufferBindingSize"), 2 ** 30),
@@ -74,11 +75,17 @@ export class Gpu implements Disposable {
       maxComputeWorkgroupsPerDimension: limit("maxComputeWorkgroupsPerDimension"),
     };
     device.lost.then(({ message }) => {
-      this.#loss ??= new GpuError("lost", `The GPU device was lost: ${message || "no reason given"}`);
+      this.#loss ??= new GpuError(
+        "lost",
+        `The GPU device was lost: ${message || "no reason given"}`,
+      );
     });
     device.addEventListener("uncapturederror", (event) => {
       event.preventDefault();
-      this.#strayError ??= typedError("Setting up GPU work", (event as GPUUncapturedErrorEvent).error);
+      this.#strayError ??= typedError(
+        "Setting up GPU work",
+        (event as GPUUncapturedErrorEvent).error,
+      );
     });
   }
 
@@ -98,7 +105,8 @@ export class Gpu implements Disposable {
         return recorded;
       });
       await batch.finishReads().catch((error) => {
-        throw this.#loss ?? new GpuError("lost", `${what}: no result came back: ${messageOf(error)}`);
+        throw this.#loss ??
+          new GpuError("lost", `${what}: no result came back: ${messageOf(error)}`);
       });
       this.#throwPending();
       return result;
@@ -114,7 +122,9 @@ export class Gpu implements Disposable {
     if (usage & GPUBufferUsage.STORAGE && bytes > limit) {
       throw new GpuError(
         "limit",
-        `A buffer of ${counted(bytes, "byte")} is over this GPU's limit of ${counted(limit, "byte")}`,
+        `A buffer of ${counted(bytes, "byte")} is over this GPU's limit of ${
+          counted(limit, "byte")
+        }`,
       );
     }
     const buffer = this.device.createBuffer({

@@ -39,7 +39,9 @@ export function bindByName(
 ): GPUBindGroup {
   const entries = Object.entries(bindings).map(([name, resource]) => {
     const binding = slots.get(name);
-    if (binding === undefined) throw new GpuError("validation", `The shader has no binding ${name}`);
+    if (binding === undefined) {
+      throw new GpuError("validation", `The shader has no binding ${name}`);
+    }
     return { binding, resource: resource instanceof GPUBuffer ? { buffer: resource } : resource };
   });
   return device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });

@@ -30,7 +30,9 @@ export class PagedBuffer implements Disposable {
       const pageName = `${name}Page${page}`;
       const first = page * pageLength, end = first + pageLength;
       this.bindings[pageName] = gpu.createBuffer(words.subarray(4 * first, 4 * end));
-      declarations.push(`@group(0) @binding(${firstBinding + page}) var<storage, read> ${pageName}: array<vec4u>;`);
+      declarations.push(
+        `@group(0) @binding(${firstBinding + page}) var<storage, read> ${pageName}: array<vec4u>;`,
+      );
       const lookup = `return ${pageName}[index - ${first}u];`;
       lookups.push(page < pageCount - 1 ? `if (index < ${end}u) { ${lookup} }` : lookup);
     }

@@ -13,7 +13,12 @@ export interface KeyedBuffers {
 }
 
 /** Records `radixSort` of the first `count` pairs, in place. Every key is below 2 ** `keyBits`. */
-export function recordRadixSort(batch: Batch, pairs: KeyedBuffers, count: number, keyBits = 32): void {
+export function recordRadixSort(
+  batch: Batch,
+  pairs: KeyedBuffers,
+  count: number,
+  keyBits = 32,
+): void {
   const blocks = Math.ceil(count / BLOCK);
   const runCount = blocks << DIGIT_BITS;
   const runs = batch.buffer(4 * runCount);
@@ -23,7 +28,11 @@ export function recordRadixSort(batch: Batch, pairs: KeyedBuffers, count: number
   for (let shift = 0; shift < keyBits; shift += DIGIT_BITS) {
     const sortPass = batch.uniform(Uint32Array.of(count, blocks, shift));
     const sorted = { sortedKeys: to.keys, sortedValues: to.values };
-    batch.dispatch({ code, entryPoint: "countDigits" }, { sortPass, keys: from.keys, runs }, blocks);
+    batch.dispatch(
+      { code, entryPoint: "countDigits" },
+      { sortPass, keys: from.keys, runs },
+      blocks,
+    );
     recordExclusiveScan(batch, runs, runCount);
     batch.dispatch({ code, entryPoint: "scatter" }, { sortPass, ...from, runs, ...sorted }, blocks);
     [from, to] = [to, from];

@@ -63,5 +63,10 @@ export function compareImages(
     meanError > tolerance.meanError &&
     `the mean error is ${meanError.toFixed(2)} (it may be ${tolerance.meanError})`,
   ];
-  return { mismatch: faults.filter(Boolean).join("; ") || undefined, maxError, meanError, difference };
+  return {
+    mismatch: faults.filter(Boolean).join("; ") || undefined,
+    maxError,
+    meanError,
+    difference,
+  };
 }

@@ -19,7 +19,10 @@ export async function decodeImage(bytes: Uint8Array, name: string): Promise<Imag
 
   const jpeg = await import("jpeg-js");
   try {
-    const { width, height, data } = jpeg.decode(bytes, { useTArray: true, maxMemoryUsageInMB: 4096 });
+    const { width, height, data } = jpeg.decode(bytes, {
+      useTArray: true,
+      maxMemoryUsageInMB: 4096,
+    });
     return { width, height, data };
   } catch (error) {
     throw new InputError(`${name}: cannot decode this JPEG: ${messageOf(error)}`);

@@ -30,7 +30,13 @@ export function createHdrImage(width: number, height: number): HdrImage {
 }
 
 /** Sets a pixel from display values, which are clamped to 0 to 1 and stored with no curve. */
-export function setPixel(image: Image, pixel: number, red: number, green: number, blue: number): void {
+export function setPixel(
+  image: Image,
+  pixel: number,
+  red: number,
+  green: number,
+  blue: number,
+): void {
   image.data[4 * pixel] = toByte(red);
   image.data[4 * pixel + 1] = toByte(green);
   image.data[4 * pixel + 2] = toByte(blue);

@@ -73,7 +73,8 @@ export class MipmapSampler {
     const x = u * width - 0.5, y = v * height - 0.5;
     const column = Math.floor(x), row = Math.floor(y);
     const across = x - column, down = y - row;
-    const left = wrapped(column, width, this.#wrapU), right = wrapped(column + 1, width, this.#wrapU);
+    const left = wrapped(column, width, this.#wrapU),
+      right = wrapped(column + 1, width, this.#wrapU);
     const top = width * wrapped(row, height, this.#wrapV);
     const bottom = width * wrapped(row + 1, height, this.#wrapV);
     this.#addTexel(data, top + left, weight * (1 - across) * (1 - down));

@@ -22,7 +22,9 @@ export function decodePngSamples(bytes: Uint8Array, name: string): DecodedPng {
 export function decodePng(bytes: Uint8Array, name: string): Image {
   const png = decodePngSamples(bytes, name);
   const { width, height } = png;
-  const samples = png.palette && png.channels === 1 ? convertIndexedToRgb(png) : eightBitSamples(png);
+  const samples = png.palette && png.channels === 1
+    ? convertIndexedToRgb(png)
+    : eightBitSamples(png);
   const channels = samples.length / (width * height);
   const hasColor = channels >= 3, hasAlpha = channels % 2 === 0;
 

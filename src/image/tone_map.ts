@@ -28,11 +28,14 @@ function shoulder(value: number): number {
  * pixels that have any light as middle grey, unless that would burn out the brightest tenth.
  */
 export function autoExposure({ data }: HdrImage): number {
-  const MIDDLE_GREY = 0.2, HIGHLIGHT = 1;
+  const MIDDLE_GREY = 0.2;
   const levels = new Float32Array(data.length / 3)
-    .map((_, pixel) => luminance(data[3 * pixel], data[3 * pixel + 1], data[3 * pixel + 2]))
-    .filter((level) => level > 0).sort();
-  if (levels.length === 0) return 1;
-  const levelAt = (share: number) => levels[Math.floor(share * levels.length)];
-  return Math.min(MIDDLE_GREY / levelAt(0.5), HIGHLIGHT / levelAt(0.9));
+    .map((_, pixel) => luminance(data[3 * pixel], data[3 * pixel + 1], data[3 * pixel + 2]));
+  return Math.min(exposureFor(levels, 0.5, MIDDLE_GREY), exposureFor(levels, 0.9, 1));
+}
+
+/** The factor that brings `share` of the levels above zero to at most `target`. */
+export function exposureFor(levels: Float32Array, share: number, target: number): number {
+  const sorted = levels.filter((level) => level > 0).sort();
+  return sorted.length === 0 ? 1 : target / sorted[Math.floor(share * sorted.length)];
 }

@@ -93,3 +93,8 @@ export function roundUpToFloat32(value: number): number {
   if (float[0] < value) floatBits[0] += value > 0 ? 1 : -1;
   return float[0];
 }
+
+/** The corners for a JSON summary, in which an empty box's infinities have no place. */
+export function boundsSummary(bounds: Bounds): { min: Vec3 | null; max: Vec3 | null } {
+  return isEmpty(bounds) ? { min: null, max: null } : { min: bounds.min, max: bounds.max };
+}

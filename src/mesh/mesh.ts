@@ -53,7 +53,10 @@ export function vertexCount(mesh: Triangles): number {
 }
 
 /** The three corners of one triangle. */
-export function triangleAt({ positions, indices }: Triangles, triangle: number): [Vec3, Vec3, Vec3] {
+export function triangleAt(
+  { positions, indices }: Triangles,
+  triangle: number,
+): [Vec3, Vec3, Vec3] {
   return [
     vec3At(positions, indices[3 * triangle]),
     vec3At(positions, indices[3 * triangle + 1]),

@@ -27,7 +27,11 @@ export function weldEqual(positions: Float32Array): Uint32Array {
  * distance. So no vertex moves farther than that, and no two kept ones are that close. Vertices
  * whose `isUsed` is 0 take no part.
  */
-export function weldNear(positions: Float32Array, tolerance: number, isUsed: Uint8Array): Uint32Array {
+export function weldNear(
+  positions: Float32Array,
+  tolerance: number,
+  isUsed: Uint8Array,
+): Uint32Array {
   const count = positions.length / 3;
   const standIns = sequence(count);
 

@@ -5,7 +5,16 @@ import { directionSchema, type Schema, strictObject, vec3Schema } from "../core/
 import { type Bounds, centerOf, cornersOf, diagonalOf } from "../math/bounds.ts";
 import { IDENTITY, type Mat4, transformDirection, transformPoint } from "../math/transform.ts";
 import { cosDegrees, sinDegrees } from "../math/trig.ts";
-import { addScaled, cross, dot, length, normalize, subtract, tangentsOf, type Vec3 } from "../math/vec3.ts";
+import {
+  addScaled,
+  cross,
+  dot,
+  length,
+  normalize,
+  subtract,
+  tangentsOf,
+  type Vec3,
+} from "../math/vec3.ts";
 
 /** A point of view. */
 export interface Camera {
@@ -59,7 +68,8 @@ export interface View {
 }
 
 export function createView(camera: Camera, width: number, height: number): View {
-  const { position, target, fieldOfView = DEFAULT_FIELD_OF_VIEW, orthographicHeight, near = 0 } = camera;
+  const { position, target, fieldOfView = DEFAULT_FIELD_OF_VIEW, orthographicHeight, near = 0 } =
+    camera;
   const forward = normalize(subtract(target, position));
   if (length(forward) === 0) {
     throw new InputError(`camera: its position and its target are both [${position}]`);
@@ -77,7 +87,13 @@ export function createView(camera: Camera, width: number, height: number): View 
  * Writes the ray through the point (x, y), in pixels from the picture's top left corner, at element
  * `at` of a batch: origin, near, unit direction, far.
  */
-export function writeViewRay(view: View, x: number, y: number, rays: Float32Array, at: number): void {
+export function writeViewRay(
+  view: View,
+  x: number,
+  y: number,
+  rays: Float32Array,
+  at: number,
+): void {
   const { position, right, up, forward, isOrthographic } = view;
   const across = (x - view.width / 2) * view.pixelSize;
   const above = (view.height / 2 - y) * view.pixelSize;
@@ -96,7 +112,13 @@ export function viewProjection(view: View, near: number, far: number): Mat4 {
   const halfWidth = view.pixelSize * view.width / 2, halfHeight = view.pixelSize * view.height / 2;
   const projection = view.isOrthographic
     ? mat4.orthoZO([...IDENTITY], -halfWidth, halfWidth, -halfHeight, halfHeight, near, far)
-    : mat4.perspectiveZO([...IDENTITY], 2 * Math.atan(halfHeight), halfWidth / halfHeight, near, far);
+    : mat4.perspectiveZO(
+      [...IDENTITY],
+      2 * Math.atan(halfHeight),
+      halfWidth / halfHeight,
+      near,
+      far,
+    );
   const target = addScaled(view.position, view.forward, 1);
   const toCamera = mat4.lookAt([...IDENTITY], view.position, target, view.up);
   return mat4.multiply([...IDENTITY], projection, toCamera) as number[];
@@ -123,7 +145,10 @@ export function framingCamera(bounds: Bounds, aspect: number, upAxis: "y" | "z" 
   const slope = 0.95 * tanDegrees(DEFAULT_FIELD_OF_VIEW / 2);
   const distances = cornersOf(box).map((corner) => {
     const offset = subtract(corner, target);
-    const reach = Math.max(Math.abs(dot(offset, axes.right)) / aspect, Math.abs(dot(offset, axes.up)));
+    const reach = Math.max(
+      Math.abs(dot(offset, axes.right)) / aspect,
+      Math.abs(dot(offset, axes.up)),
+    );
     return dot(offset, backward) + reach / slope;
   });
   return { position: addScaled(target, backward, Math.max(...distances)), target, up };

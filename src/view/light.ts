@@ -1,5 +1,11 @@
 import { z } from "zod";
-import { colorSchema, directionSchema, type Schema, strictObject, vec3Schema } from "../core/schema.ts";
+import {
+  colorSchema,
+  directionSchema,
+  type Schema,
+  strictObject,
+  vec3Schema,
+} from "../core/schema.ts";
 import { type Mat4, transformDirection, transformPoint } from "../math/transform.ts";
 import { cosDegrees } from "../math/trig.ts";
 import { normalize, type Vec3 } from "../math/vec3.ts";
@@ -45,7 +51,10 @@ export interface SpotLight extends LightColor {
 /** A light with no area. Emissive materials are the other source of light. */
 export type Light = DirectionalLight | PointLight | SpotLight;
 
-const lightColor = { color: colorSchema.default([1, 1, 1]), intensity: z.number().min(0).default(1) };
+const lightColor = {
+  color: colorSchema.default([1, 1, 1]),
+  intensity: z.number().min(0).default(1),
+};
 
 export const lightSchema: Schema<Light> = z.discriminatedUnion("type", [
   strictObject({ type: z.literal("directional"), direction: directionSchema, ...lightColor }),
@@ -112,7 +121,9 @@ export class LightArrival {
     // The fade that KHR_lights_punctual recommends.
     const cosine = -(this.x * axis[0] + this.y * axis[1] + this.z * axis[2]);
     if (cosine >= this.#cosInner) return;
-    const inside = cosine > this.#cosOuter ? (cosine - this.#cosOuter) / (this.#cosInner - this.#cosOuter) : 0;
+    const inside = cosine > this.#cosOuter
+      ? (cosine - this.#cosOuter) / (this.#cosInner - this.#cosOuter)
+      : 0;
     this.irradiance *= inside * inside;
   }
 }

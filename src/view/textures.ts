@@ -17,14 +17,25 @@ export class TextureSampler extends MipmapSampler {
     const { wrap = ["repeat", "repeat"], scale = [1, 1], rotation = 0, offset = [0, 0] } = texture;
     super(mipmap, wrap[0], wrap[1]);
     const sin = sinDegrees(rotation * 180 / Math.PI), cos = cosDegrees(rotation * 180 / Math.PI);
-    this.#matrix = [cos * scale[0], sin * scale[1], offset[0], -sin * scale[0], cos * scale[1], offset[1]];
+    this.#matrix = [
+      cos * scale[0],
+      sin * scale[1],
+      offset[0],
+      -sin * scale[0],
+      cos * scale[1],
+      offset[1],
+    ];
     this.#magnification = Math.sqrt(Math.abs(scale[0] * scale[1]));
   }
 
   /** All three arguments are in the mesh's uv units. */
   override sample(u: number, v: number, footprint: number): void {
     const m = this.#matrix;
-    super.sample(m[0] * u + m[1] * v + m[2], m[3] * u + m[4] * v + m[5], footprint * this.#magnification);
+    super.sample(
+      m[0] * u + m[1] * v + m[2],
+      m[3] * u + m[4] * v + m[5],
+      footprint * this.#magnification,
+    );
   }
 }
 
@@ -32,7 +43,10 @@ export class TextureSampler extends MipmapSampler {
 export type Samplers = Map<Texture, TextureSampler>;
 
 /** Decodes the materials' images, each once. One that cannot be decoded is a warning. */
-export async function loadTextures(materials: Iterable<Material>, runtime: Runtime = {}): Promise<Samplers> {
+export async function loadTextures(
+  materials: Iterable<Material>,
+  runtime: Runtime = {},
+): Promise<Samplers> {
   const textures = [...materials]
     .flatMap((material) => [material.baseColorTexture, material.emissionTexture])
     .filter((texture) => texture !== undefined);

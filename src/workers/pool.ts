@@ -41,7 +41,9 @@ export class WorkerPool implements Disposable {
   /** Starts `size` workers: by default, one for each core. */
   constructor(size: number = navigator.hardwareConcurrency) {
     if (!Number.isInteger(size) || size < 0 || size > MAX_WORKERS) {
-      throw new InputError(`workers: expected a whole number from 0 to ${MAX_WORKERS}, but is ${size}`);
+      throw new InputError(
+        `workers: expected a whole number from 0 to ${MAX_WORKERS}, but is ${size}`,
+      );
     }
     this.size = size;
     for (let i = 0; i < size; i++) this.#startWorker();

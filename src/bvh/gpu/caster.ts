@@ -67,7 +67,9 @@ export class GpuCaster implements RayCaster {
         const end = Math.min(count, begin + raysPerDispatch);
         const part = stored.subarray(HIT_WORDS * begin, HIT_WORDS * end);
         const bindings = {
-          settings: batch.uniform(Uint32Array.of(end - begin, MODE_CODES[mode], Number(bothSides), mask)),
+          settings: batch.uniform(
+            Uint32Array.of(end - begin, MODE_CODES[mode], Number(bothSides), mask),
+          ),
           rays: batch.buffer(rays.subarray(RAY_FLOATS * begin, RAY_FLOATS * end)),
           hits: batch.buffer(mode === "next" ? part : part.byteLength),
           ...this.#trees.bindings,

@@ -56,7 +56,13 @@ export function packWorldForGpu({ bvh, order, instances }: InstanceBvh): Uint32A
 }
 
 /** The tree's primitives, of `primitiveSize` each, follow its nodes. */
-function writeNodes({ u32, f32 }: Words, root: number, bvh: Bvh, scale: number, primitiveSize: number): void {
+function writeNodes(
+  { u32, f32 }: Words,
+  root: number,
+  bvh: Bvh,
+  scale: number,
+  primitiveSize: number,
+): void {
   const { bounds, links } = bvh;
   const primitives = root + NODE_SIZE * nodeCount(bvh);
   for (let node = 0; node < nodeCount(bvh); node++) {
@@ -76,7 +82,9 @@ function writeTriangles({ u32, f32 }: Words, start: number, mesh: MeshBvh): void
   const scale = unitScaleOf(mesh);
   for (let corner = 0; corner < indices.length; corner++) {
     const at = 4 * (start + corner);
-    for (let axis = 0; axis < 3; axis++) f32[at + axis] = positions[3 * indices[corner] + axis] * scale;
+    for (let axis = 0; axis < 3; axis++) {
+      f32[at + axis] = positions[3 * indices[corner] + axis] * scale;
+    }
     if (corner % 3 === 0) u32[at + 3] = faceOf(mesh, corner / 3);
   }
 }

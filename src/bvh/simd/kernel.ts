@@ -1,6 +1,13 @@
 // Loads the kernel and feeds it rays, a chunk at a time.
 
-import { type BatchOptions, copyHits, hitRange, type Hits, MODE_CODES, RAY_FLOATS } from "../rays.ts";
+import {
+  type BatchOptions,
+  copyHits,
+  hitRange,
+  type Hits,
+  MODE_CODES,
+  RAY_FLOATS,
+} from "../rays.ts";
 import {
   CHUNK_RAYS,
   HIT_BACK_FACES,
@@ -42,7 +49,11 @@ export class Kernel {
   }
 
   /** Casts a batch at the top level whose tree record is at address `tree`. */
-  cast(tree: number, rays: Float32Array, { mode, bothSides, mask, hits }: Required<BatchOptions>): void {
+  cast(
+    tree: number,
+    rays: Float32Array,
+    { mode, bothSides, mask, hits }: Required<BatchOptions>,
+  ): void {
     const count = rays.length / RAY_FLOATS;
     withWorkspace(this.#memory, (workspace) => {
       const { buffer } = this.#memory;

@@ -103,7 +103,12 @@ function packTree(
  * Lists up to four descendants that together make up `node`, by opening the largest inner one
  * again and again. They go into `list` from `at` on, and their number is returned.
  */
-function chooseChildren({ bounds, links }: Bvh, node: number, list: Uint32Array, at: number): number {
+function chooseChildren(
+  { bounds, links }: Bvh,
+  node: number,
+  list: Uint32Array,
+  at: number,
+): number {
   list[at] = links[2 * node];
   list[at + 1] = links[2 * node] + 1;
   let count = 2;

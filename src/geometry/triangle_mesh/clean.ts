@@ -66,7 +66,9 @@ function keepSoundTriangles(
       removed.badIndexTriangles++;
       continue;
     }
-    const a = standIns[original[at]], b = standIns[original[at + 1]], c = standIns[original[at + 2]];
+    const a = standIns[original[at]],
+      b = standIns[original[at + 1]],
+      c = standIns[original[at + 2]];
     writeAreaNormal(positions, a, b, c, normal);
     if (normal[0] === 0 && normal[1] === 0 && normal[2] === 0) {
       removed.zeroAreaTriangles++;

@@ -16,8 +16,11 @@ export interface TriangleMeshInput {
 export function readInput(input: TriangleMeshInput): Triangles & { materialIndices?: Uint16Array } {
   const positions = packed(input.positions, 3, "positions");
   const indices = packed(input.indices, 3, "indices");
-  const materialIndices = input.materialIndices && packed(input.materialIndices, 1, "materialIndices");
-  if (!(positions instanceof Float32Array)) throw new InputError("positions: expected a Float32Array");
+  const materialIndices = input.materialIndices &&
+    packed(input.materialIndices, 1, "materialIndices");
+  if (!(positions instanceof Float32Array)) {
+    throw new InputError("positions: expected a Float32Array");
+  }
   if (!(indices instanceof Uint16Array || indices instanceof Uint32Array)) {
     throw new InputError("indices: expected a Uint16Array or a Uint32Array");
   }

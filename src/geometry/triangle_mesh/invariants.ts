@@ -16,7 +16,8 @@ export function triangleMeshProblem(mesh: TriangleMesh): string | undefined {
 function adjacencyProblem(mesh: TriangleMesh): string | undefined {
   const { indices, adjacency, activeEdges } = mesh;
   if (!adjacency) return undefined;
-  const endsOf = (halfEdge: number) => [indices[halfEdge], indices[nextHalfEdge(halfEdge)]].sort().join();
+  const endsOf = (halfEdge: number) =>
+    [indices[halfEdge], indices[nextHalfEdge(halfEdge)]].sort().join();
   const isActive = (triangle: number, edge: number) => ((activeEdges?.[triangle] ?? 0) >> edge) & 1;
 
   for (let triangle = 0; triangle < triangleCount(mesh); triangle++) {

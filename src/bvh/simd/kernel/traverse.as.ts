@@ -16,14 +16,14 @@ import {
   TREE_MIN,
   TREE_ROOT,
 } from "../layout.ts";
-import { best, NOTHING, start } from "./hit.as.ts";
+import { Best, NOTHING, Start } from "./hit.as.ts";
 import { component, hitBlock, shearRay } from "./triangles.as.ts";
 
 /** What the whole batch asks for. */
-export namespace query {
-  export let bothSides: bool = false;
-  export let mask: u32 = 0;
-  export let stopsAtFirstHit: bool = false;
+export class Query {
+  static bothSides: bool = false;
+  static mask: u32 = 0;
+  static stopsAtFirstHit: bool = false;
 }
 
 /** 16 float32 roundings, for the reason given in ../../sheared_ray.ts. */
@@ -41,7 +41,7 @@ export function searchWorld(tree: usize, origin: v128, direction: v128, stack: u
 }
 
 function searchInstance(instance: usize, origin: v128, direction: v128, stack: usize): void {
-  if ((load<u32>(instance, INSTANCE_MASK) & query.mask) == 0) return;
+  if ((load<u32>(instance, INSTANCE_MASK) & Query.mask) == 0) return;
   const matrix = instance + INSTANCE_MATRIX;
   searchTree(instance, false, transform(matrix, origin, 1), transform(matrix, direction, 0), stack);
 }
@@ -71,11 +71,11 @@ function searchTree(tree: usize, isTop: bool, origin: v128, direction: v128, sta
   while (true) {
     if ((link & LINK_COUNT_MASK) == 0) {
       // pmax and pmin pass over a NaN in second place, which a ray lying in a plane gives.
-      let entries = f32x4.splat(start.distance);
+      let entries = f32x4.splat(Start.distance);
       entries = f32x4.pmax(entries, toPlanes(link + nearX, originX, inverseX));
       entries = f32x4.pmax(entries, toPlanes(link + nearY, originY, inverseY));
       entries = f32x4.pmax(entries, toPlanes(link + nearZ, originZ, inverseZ));
-      let exits = f32x4.splat(best.distance);
+      let exits = f32x4.splat(Best.distance);
       exits = f32x4.pmin(exits, toPlanes(link + (nearX ^ ROW_BYTES), originX, inverseX));
       exits = f32x4.pmin(exits, toPlanes(link + (nearY ^ ROW_BYTES), originY, inverseY));
       exits = f32x4.pmin(exits, toPlanes(link + (nearZ ^ ROW_BYTES), originZ, inverseZ));
@@ -90,21 +90,21 @@ function searchTree(tree: usize, isTop: bool, origin: v128, direction: v128, sta
     } else {
       if (isTop) searchInstance(link & ~LINK_COUNT_MASK, origin, direction, top);
       else searchLeaf(link, tree);
-      if (query.stopsAtFirstHit && best.instance != NOTHING) return;
+      if (Query.stopsAtFirstHit && Best.instance != NOTHING) return;
     }
 
     // Take the nearest waiting child that does not begin behind the best hit.
     do {
       if (top == stack) return;
       top -= ENTRY_BYTES;
-    } while (load<f32>(top, ENTRY_DISTANCE) > best.distance + slack);
+    } while (load<f32>(top, ENTRY_DISTANCE) > Best.distance + slack);
     link = load<u32>(top);
   }
 }
 
 function searchLeaf(link: usize, instance: usize): void {
   const number = load<i32>(instance, INSTANCE_NUMBER);
-  const bothSides = query.bothSides || load<bool>(instance, INSTANCE_DOUBLE_SIDED);
+  const bothSides = Query.bothSides || load<bool>(instance, INSTANCE_DOUBLE_SIDED);
   let block = link & ~LINK_COUNT_MASK;
   for (let left = link & LINK_COUNT_MASK; left > 0; left--) {
     hitBlock(block, number, bothSides);

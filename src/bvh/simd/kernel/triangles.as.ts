@@ -1,7 +1,7 @@
 // One ray against four triangles at once. The test is that of ../../sheared_ray.ts, in float32.
 
 import { BLOCK_FACES, BLOCK_VERTEX_BYTES, ROW_BYTES } from "../layout.ts";
-import { best, improves } from "./hit.as.ts";
+import { Best, improves } from "./hit.as.ts";
 
 // The axes, renamed so that the ray runs mostly along z, as offsets of a vertex's rows.
 let rowX: usize = 0;
@@ -62,7 +62,10 @@ export function hitBlock(block: usize, instance: i32, bothSides: bool): void {
 
   // Rounding can make an area zero but cannot give it the wrong sign, so only zeros are redone.
   const zero = f32x4.splat(0);
-  const smallest = f32x4.pmin(f32x4.pmin(f32x4.abs(weightA), f32x4.abs(weightB)), f32x4.abs(weightC));
+  const smallest = f32x4.pmin(
+    f32x4.pmin(f32x4.abs(weightA), f32x4.abs(weightB)),
+    f32x4.abs(weightC),
+  );
   if (v128.any_true(f32x4.eq(smallest, zero))) {
     weightA = exactEdgeAreas(bx, by, cx, cy);
     weightB = exactEdgeAreas(cx, cy, ax, ay);
@@ -84,12 +87,12 @@ export function hitBlock(block: usize, instance: i32, bothSides: bool): void {
     const distance = component(depths, lane) / directionZ;
     const face = load<i32>(block + 4 * lane, BLOCK_FACES);
     if (!improves(distance, instance, face)) continue;
-    best.distance = distance;
-    best.instance = instance;
-    best.face = face;
-    best.u = component(us, lane);
-    best.v = component(vs, lane);
-    best.backFace = ((backs >> lane) & 1) != 0;
+    Best.distance = distance;
+    Best.instance = instance;
+    Best.face = face;
+    Best.u = component(us, lane);
+    Best.v = component(vs, lane);
+    Best.backFace = ((backs >> lane) & 1) != 0;
   }
 }
 

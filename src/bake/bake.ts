@@ -1,0 +1,81 @@
+import { Container, kindOf } from "../container/read.ts";
+import { writeContainer } from "../container/write.ts";
+import { FormatError, quoted } from "../core/errors.ts";
+import { isRecord } from "../core/json.ts";
+import { parseWith } from "../core/schema.ts";
+import type { Runtime } from "../gpu/runtime.ts";
+import type { Scene } from "../scene/scene.ts";
+import type { Stage } from "./stage.ts";
+import { stageRow, STAGES } from "./stages.ts";
+
+/** A stage's data, with the stage that knows what to do with it. */
+export interface BakedStage {
+  stage: Stage;
+  /** With every default filled in. */
+  options: unknown;
+  baked: unknown;
+}
+
+/** A stage, and its options: the scene's, with `overrides` on top, checked and completed. */
+export async function configureStage(
+  name: string,
+  scene: Scene,
+  overrides: Record<string, unknown> = {},
+): Promise<Omit<BakedStage, "baked">> {
+  for (const key of Object.keys(scene.bake)) stageRow(key, "bake");
+  const stage = await stageRow(name, "bake").load();
+  return {
+    stage,
+    options: parseWith(stage.options, merged(scene.bake[name] ?? {}, overrides), `bake.${name}`),
+  };
+}
+
+function merged(base: unknown, overrides: unknown): unknown {
+  if (!isRecord(overrides)) return overrides;
+  if (!isRecord(base)) return base === undefined ? overrides : base;
+  const changes = Object.entries(overrides).map(([key, value]) => [key, merged(base[key], value)]);
+  return { ...base, ...Object.fromEntries(changes) };
+}
+
+export async function runStage(
+  name: string,
+  scene: Scene,
+  overrides: Record<string, unknown> = {},
+  runtime: Runtime = {},
+): Promise<BakedStage> {
+  const { stage, options } = await configureStage(name, scene, overrides);
+  return { stage, options, baked: await stage.bake(scene, options, runtime) };
+}
+
+export function encodeStage({ stage, options, baked }: BakedStage): Uint8Array {
+  return writeContainer(stage.format, { options, ...stage.store(baked) });
+}
+
+/** Opens a baked file of any stage or, if `expected` names one, of that stage alone. */
+export async function decodeStage(
+  bytes: Uint8Array,
+  name: string,
+  expected?: string,
+): Promise<BakedStage> {
+  const kind = expected ?? kindOf(bytes, name);
+  const row = STAGES.find((row) => row.name === kind);
+  if (!row) {
+    throw new FormatError(`${name}: holds ${quoted(kind)} data, which is not a stage of this Kiln`);
+  }
+  const stage = await row.load();
+  const file = new Container(bytes, name, stage.format);
+  return { stage, options: file.header.options, baked: stage.load(file) };
+}
+
+/**
+ * Bakes one stage of a scene into the bytes of its .kiln file. `options` go on top of those that
+ * the scene has for the stage.
+ */
+export async function bake(
+  scene: Scene,
+  stage: string,
+  options: Record<string, unknown> = {},
+  runtime: Runtime = {},
+): Promise<Uint8Array> {
+  return encodeStage(await runStage(stage, scene, options, runtime));
+}

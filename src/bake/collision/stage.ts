@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { nodeCount } from "../../bvh/bvh.ts";
+import { InputError } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { directionSchema, parseWith, strictObject, vec3Schema } from "../../core/schema.ts";
+import { geometryBounds } from "../../geometry/bounds.ts";
+import { triangleMeshProblem } from "../../geometry/triangle_mesh/invariants.ts";
+import {
+  type TriangleMeshOptions,
+  triangleMeshOptionsSchema,
+} from "../../geometry/triangle_mesh/options.ts";
+import type { TriangleMesh } from "../../geometry/triangle_mesh/triangle_mesh.ts";
+import { boundsSummary, EMPTY_BOUNDS, union } from "../../math/bounds.ts";
+import { triangleCount, vertexCount } from "../../mesh/mesh.ts";
+import { SceneQuery } from "../../query/scene_query.ts";
+import { sceneModel } from "../../scene/scene.ts";
+import type { Stage } from "../stage.ts";
+import { type CookedScene, cookScene } from "./cook_scene.ts";
+import { collisionAsScene, drawCollision } from "./drawing.ts";
+import { COLLISION_FORMAT, loadCollision, meshesOf, storeCollision } from "./storage.ts";
+
+const raycastRequest = strictObject({
+  origin: vec3Schema,
+  direction: directionSchema,
+  maxDistance: z.number().min(0).optional(),
+  bothSides: z.boolean().optional(),
+});
+
+export const collisionStage: Stage<TriangleMeshOptions, CookedScene> = {
+  format: COLLISION_FORMAT,
+  title: "Collision geometry",
+  options: triangleMeshOptionsSchema,
+  bake: cookScene,
+  store: storeCollision,
+  load: loadCollision,
+  summarize,
+  pictures: drawCollision,
+
+  validate(scene) {
+    return meshesOf(scene).flatMap((mesh, number) => {
+      const problem = triangleMeshProblem(mesh);
+      return problem ? [`mesh ${number}: ${problem}`] : [];
+    });
+  },
+
+  export(scene, { error, format }) {
+    if (error !== undefined || format !== undefined) {
+      throw new InputError(
+        "Collision geometry is exported whole, and takes no --error or --format",
+      );
+    }
+    return sceneModel(collisionAsScene(scene).scene);
+  },
+
+  queries(scene) {
+    const query = new SceneQuery(scene);
+    return {
+      raycast(request, where) {
+        const hit = query.raycast(parseWith(raycastRequest, request, where));
+        return hit ? { hit: true, ...hit } : { hit: false };
+      },
+    };
+  },
+};
+
+function summarize(scene: CookedScene): JsonObject {
+  const { colliders } = scene;
+  const meshes = meshesOf(scene);
+  const sum = (list: TriangleMesh[], measure: (mesh: TriangleMesh) => number) =>
+    list.reduce((total, mesh) => total + measure(mesh), 0);
+  const placed = colliders.flatMap(({ geometry }) =>
+    geometry.type === "triangleMesh" ? [geometry.mesh] : []
+  );
+  const byType = Map.groupBy(colliders, ({ geometry }) => geometry.type);
+  const boxes = colliders.map(({ geometry, transform }) =>
+    geometryBounds(geometry, transform) ?? EMPTY_BOUNDS
+  );
+  return {
+    colliders: colliders.length,
+    geometries: Object.fromEntries([...byType].map(([type, list]) => [type, list.length])),
+    triangles: sum(placed, triangleCount),
+    ...boundsSummary(boxes.reduce(union, EMPTY_BOUNDS)),
+    meshes: meshes.length,
+    storedTriangles: sum(meshes, triangleCount),
+    storedVertices: sum(meshes, vertexCount),
+    treeNodes: sum(meshes, ({ bvh }) => nodeCount(bvh)),
+    removed: { ...scene.removed },
+  };
+}

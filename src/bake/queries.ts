@@ -1,0 +1,44 @@
+// Query files: one JSON request a line, and one JSON answer for each.
+
+import { memoize } from "../core/arrays.ts";
+import { InputError, quoted } from "../core/errors.ts";
+import { isRecord, type JsonObject } from "../core/json.ts";
+import { suggestName } from "../core/suggest.ts";
+import { parseJson } from "../formats/text.ts";
+import type { BakedStage } from "./bake.ts";
+import { STAGES } from "./stages.ts";
+
+/**
+ * Makes a function that answers one line. A bad line gets `{ error }`. `openStage` is called the
+ * first time that a line needs a stage, so stages that nothing asks about are never loaded.
+ */
+export function createAnswerer(
+  openStage: (name: string) => Promise<BakedStage>,
+): (line: string, where: string) => Promise<JsonObject> {
+  const handlersOf = memoize(async (name: string) => {
+    const { stage, baked } = await openStage(name);
+    return stage.queries!(baked);
+  });
+
+  return async (line, where) => {
+    try {
+      const request = parseJson(line, where);
+      if (!isRecord(request) || typeof request.op !== "string") {
+        throw new InputError(`${where}: expected an object with an "op"`);
+      }
+      const { op, ...rest } = request;
+      const row = STAGES.find(({ ops }) => ops.includes(op));
+      if (!row) {
+        throw new InputError(
+          `${where}: unknown op ${quoted(op)}; ${
+            suggestName(op, STAGES.flatMap(({ ops }) => ops))
+          }`,
+        );
+      }
+      return (await handlersOf(row.name))[op](rest, where);
+    } catch (error) {
+      if (error instanceof InputError) return { error: error.message };
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,51 @@
+import type { Format } from "../container/layout.ts";
+import type { Container } from "../container/read.ts";
+import type { Contents } from "../container/write.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Schema } from "../core/schema.ts";
+import type { Model } from "../formats/model.ts";
+import type { Runtime } from "../gpu/runtime.ts";
+import type { Image } from "../image/image.ts";
+import type { Scene } from "../scene/scene.ts";
+
+/** A picture of what a stage baked. */
+export interface Picture {
+  /** One lower-case word, which golden cases use as the file's name. */
+  name: string;
+  /** What it shows. */
+  caption: string;
+  /** The picture. */
+  image: Image;
+}
+
+/** Answers one line of a query file, which it checks. `where` names the line in an error. */
+export type QueryHandler = (request: unknown, where: string) => JsonObject;
+
+/** The flags of `kiln export`. A stage refuses those that it has no use for. */
+export interface ExportOptions {
+  error?: number;
+  format?: string;
+}
+
+/** All that the commands, the report and the golden suite need to know about one stage. */
+export interface Stage<Options = unknown, Baked = unknown> {
+  /** Its kind is the stage's name. */
+  format: Format;
+  /** A heading for the report. */
+  title: string;
+  options: Schema<Options>;
+  /** The same scene and options must give the same data on any runtime. */
+  bake(scene: Scene, options: Options, runtime: Runtime): Promise<Baked>;
+  store(baked: Baked): Pick<Contents, "info" | "arrays">;
+  /** Checks every index before anything can follow it, and rebuilds nothing. */
+  load(file: Container): Baked;
+  /** The invariants that the data breaks, in words. It may be slow. */
+  validate(baked: Baked): string[];
+  summarize(baked: Baked): JsonObject;
+  /** `side` is the length of each picture's longer side, in pixels. */
+  pictures(baked: Baked, scene: Scene, side: number, runtime: Runtime): Promise<Picture[]>;
+  /** Geometry in world space, or the bytes of a file in another tool's own format. */
+  export(baked: Baked, options: ExportOptions): Model | Uint8Array | Promise<Model | Uint8Array>;
+  /** A handler for each op in the stage's row of the table. */
+  queries?(baked: Baked): Record<string, QueryHandler>;
+}

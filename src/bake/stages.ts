@@ -1,0 +1,32 @@
+import { InputError, quoted } from "../core/errors.ts";
+import { suggestName } from "../core/suggest.ts";
+import type { Stage } from "./stage.ts";
+
+/** A row of the table. The stage's code loads only when it is needed. */
+export interface StageRow {
+  name: string;
+  /** The query ops that it answers. */
+  ops: string[];
+  load(): Promise<Stage>;
+}
+
+/** The table of stages. It drives bake, inspect, query, export, the report and the golden suite. */
+export const STAGES: StageRow[] = [
+  {
+    name: "collision",
+    ops: ["raycast"],
+    load: async () => (await import("./collision/stage.ts")).collisionStage,
+  },
+];
+
+/** The name of every stage, in the order in which they are baked. */
+export const STAGE_NAMES: readonly string[] = STAGES.map(({ name }) => name);
+
+/** Throws unless there is such a stage. `where` says where the name was found. */
+export function stageRow(name: string, where: string): StageRow {
+  const row = STAGES.find((row) => row.name === name);
+  if (row) return row;
+  throw new InputError(
+    `${where}: unknown stage ${quoted(name)}; ${suggestName(name, STAGE_NAMES)}`,
+  );
+}

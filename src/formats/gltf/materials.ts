@@ -1,0 +1,104 @@
+import {
+  type Material as GltfMaterial,
+  type Texture as GltfTexture,
+  TextureInfo,
+} from "@gltf-transform/core";
+import type {
+  EmissiveStrength,
+  PBRSpecularGlossiness,
+  Transform,
+} from "@gltf-transform/extensions";
+import { memoize } from "../../core/arrays.ts";
+import type { Control } from "../../core/control.ts";
+import type { Wrap } from "../../image/mipmap.ts";
+import { scale } from "../../math/vec3.ts";
+import { DEFAULT_MATERIAL, type Material, type Texture } from "../../view/material.ts";
+import { checkedImage } from "../files.ts";
+
+/** glTF's number for each way of wrapping. */
+export const WRAP_CODES = {
+  repeat: TextureInfo.WrapMode.REPEAT,
+  clamp: TextureInfo.WrapMode.CLAMP_TO_EDGE,
+  mirror: TextureInfo.WrapMode.MIRRORED_REPEAT,
+};
+
+/** A material, and the one set of uvs that its textures are laid on. */
+export interface ReadMaterial {
+  material: Material;
+  uvSet: number;
+}
+
+/** A function that converts each of a file's materials once, and shares their images. */
+export function materialReader(
+  path: string,
+  control: Control,
+): (source: GltfMaterial | null) => ReadMaterial {
+  const imageOf = memoize((texture: GltfTexture) => {
+    const bytes = texture.getImage();
+    // An image with no bytes is a missing file, which has had its warning.
+    if (!bytes?.length) return undefined;
+    return checkedImage({ name: `${path}: image ${texture.getName()}`.trim(), bytes }, control);
+  });
+  const textureOf = (
+    texture: GltfTexture | null,
+    info: TextureInfo | null,
+  ): Texture | undefined => {
+    const image = texture && imageOf(texture);
+    return image && info ? { image, ...placementOf(info) } : undefined;
+  };
+
+  return memoize((source) => {
+    if (!source) return { material: DEFAULT_MATERIAL, uvSet: 0 };
+    // The older specular-glossiness workflow keeps its colour under another name.
+    const glossy = source.getExtension<PBRSpecularGlossiness>(
+      "KHR_materials_pbrSpecularGlossiness",
+    );
+    const [red, green, blue] = glossy?.getDiffuseFactor() ?? source.getBaseColorFactor();
+    const baseInfo = glossy?.getDiffuseTextureInfo() ?? source.getBaseColorTextureInfo();
+    const strength = source.getExtension<EmissiveStrength>("KHR_materials_emissive_strength");
+    const emissionTexture = textureOf(source.getEmissiveTexture(), source.getEmissiveTextureInfo());
+    // With a map, a factor is only a ceiling. Without the map, the surface should not all glow or shine.
+    const lostEmissionMap = source.getEmissiveTexture() && !emissionTexture;
+    const material: Material = {
+      name: source.getName(),
+      baseColor: [red, green, blue],
+      baseColorTexture: textureOf(
+        glossy?.getDiffuseTexture() ?? source.getBaseColorTexture(),
+        baseInfo,
+      ),
+      emission: scale(
+        source.getEmissiveFactor(),
+        lostEmissionMap ? 0 : strength?.getEmissiveStrength() ?? 1,
+      ),
+      emissionTexture,
+      roughness: glossy ? 1 - glossy.getGlossinessFactor() : source.getRoughnessFactor(),
+      metallic: glossy || source.getMetallicRoughnessTexture() ? 0 : source.getMetallicFactor(),
+      doubleSided: source.getDoubleSided(),
+      unlit: source.getExtension("KHR_materials_unlit") !== null,
+    };
+    const info = baseInfo ?? source.getEmissiveTextureInfo();
+    return {
+      material,
+      uvSet: (info && transformOf(info)?.getTexCoord()) ?? info?.getTexCoord() ?? 0,
+    };
+  });
+}
+
+function transformOf(info: TextureInfo): Transform | null {
+  return info.getExtension<Transform>("KHR_texture_transform");
+}
+
+function placementOf(info: TextureInfo): Omit<Texture, "image"> {
+  const wrapOf = (code: number) =>
+    (Object.keys(WRAP_CODES) as Wrap[]).find((wrap) => WRAP_CODES[wrap] === code) ?? "repeat";
+  const transform = transformOf(info);
+  return {
+    wrap: [wrapOf(info.getWrapS()), wrapOf(info.getWrapT())],
+    ...transform &&
+      {
+        scale: transform.getScale(),
+        rotation: transform.getRotation(),
+        offset: transform.getOffset(),
+      },
+  };
+}

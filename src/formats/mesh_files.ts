@@ -1,0 +1,41 @@
+// Mesh files by their extension. Each reader and writer loads only when a file needs it.
+
+import { InputError } from "../core/errors.ts";
+import { baseNameOf, extensionOf, type LoadOptions, readBytes } from "./files.ts";
+import { type Model, modelOf } from "./model.ts";
+
+type Reader = (bytes: Uint8Array, path: string, options: LoadOptions) => Promise<Model>;
+
+const readGltf: Reader = async (...file) => (await import("./gltf/read.ts")).readGltf(...file);
+
+const READERS = new Map<string, Reader>([
+  ["obj", async (...file) => (await import("./obj/read.ts")).readObj(...file)],
+  ["ply", async (...file) => (await import("./ply/read.ts")).readPly(...file)],
+  ["stl", async (bytes, path) => modelOf((await import("./stl.ts")).parseStl(bytes, path))],
+  ["gltf", readGltf],
+  ["glb", readGltf],
+]);
+
+/** Reads an OBJ, PLY, STL, glTF or GLB file, gzipped or not, and the files that it names. */
+export async function loadModel(path: string, options: LoadOptions): Promise<Model> {
+  const reader = READERS.get(extensionOf(path));
+  if (!reader) {
+    const known = [...READERS.keys()].map((extension) => `.${extension}`).join(", ");
+    throw new InputError(`${path}: not a kind of mesh file that Kiln reads (${known})`);
+  }
+  return await reader(await readBytes(path, options), path, options);
+}
+
+/**
+ * A model as OBJ or GLB, by the extension of `fileName`. Returns bytes by file name, since an OBJ
+ * with materials is several files, which belong in one folder.
+ */
+export async function exportModel(
+  model: Model,
+  fileName: string,
+): Promise<Map<string, Uint8Array>> {
+  const name = baseNameOf(fileName);
+  if (/\.obj$/i.test(name)) return (await import("./obj/write.ts")).writeObj(model, name);
+  if (!/\.glb$/i.test(name)) throw new InputError(`${fileName}: Kiln exports to .obj and .glb`);
+  return new Map([[name, await (await import("./gltf/write.ts")).writeGlb(model)]]);
+}

@@ -1,0 +1,82 @@
+import { memoize } from "../../core/arrays.ts";
+import { quoted } from "../../core/errors.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { DEFAULT_MATERIAL, type Material, type Texture } from "../../view/material.ts";
+import { type LoadOptions, readImage, readOptional } from "../files.ts";
+import { type Model, modelOf } from "../model.ts";
+import { type MtlEntry, type MtlMap, parseMtl, unquoted } from "./mtl.ts";
+import { parseObj } from "./parse.ts";
+
+const WHITE: Vec3 = [1, 1, 1];
+
+/** An OBJ file with its materials and textures, as one mesh. */
+export async function readObj(
+  bytes: Uint8Array,
+  path: string,
+  options: LoadOptions,
+): Promise<Model> {
+  const { mesh, libraries, materialNames } = parseObj(bytes, path, options);
+  const fallback = mesh.colors ? { ...DEFAULT_MATERIAL, baseColor: WHITE } : DEFAULT_MATERIAL;
+
+  const defined = new Map<string, Material>();
+  let hasAllLibraries = true;
+  for (const library of new Set(libraries.flatMap(fileNamesIn))) {
+    const file = await readOptional(path, library, options, "going on without its materials");
+    hasAllLibraries &&= file !== undefined;
+    if (!file) continue;
+    const imageAt = memoize((reference: string) => readImage(file.path, reference, options));
+    const textureOf = async (map?: MtlMap) => {
+      const image = map && await imageAt(map.path);
+      return image && { image, ...placementOf(map) };
+    };
+    for (const [name, entry] of parseMtl(file.bytes, file.path)) {
+      if (!materialNames.includes(name)) continue;
+      const diffuse = await textureOf(entry.diffuseMap),
+        emission = await textureOf(entry.emissionMap);
+      defined.set(name, toMaterial({ ...fallback, name }, entry, diffuse, emission));
+    }
+  }
+
+  const undefinedNames = materialNames.filter((name) => name !== "" && !defined.has(name));
+  if (hasAllLibraries && undefinedNames.length > 0) {
+    options.onWarning?.(`${path}: no library defines ${undefinedNames.map(quoted).join(", ")}`);
+  }
+  return modelOf(
+    mesh,
+    materialNames.map((name) => defined.get(name) ?? { ...fallback, name: name || fallback.name }),
+  );
+}
+
+/** A statement may list several libraries, and a name may have spaces in it. */
+function fileNamesIn(statement: string): string[] {
+  return statement.split(/(?<=\.mtl"?)\s+/i).map(unquoted).filter((name) => name !== "");
+}
+
+/** MTL's v runs up the image, and Kiln's runs down. */
+function placementOf({ scale, offset, clamp }: MtlMap): Omit<Texture, "image"> {
+  const wrap = clamp ? "clamp" : "repeat";
+  return { wrap: [wrap, wrap], scale, offset: [offset[0], 1 - scale[1] - offset[1]] };
+}
+
+function toMaterial(
+  fallback: Material,
+  entry: MtlEntry,
+  baseColorTexture?: Texture,
+  emissionTexture?: Texture,
+): Material {
+  // Some exporters write a black colour beside a map, and mean the map alone.
+  const isLit = (color?: Vec3) => color?.some((channel) => channel > 0);
+  const tint = (color?: Vec3) => isLit(color) ? color! : WHITE;
+  const unit = (value: number) => Math.min(1, Math.max(0, value));
+  // The roughness whose highlight is as wide as Phong's (Walter et al. 2007).
+  const phongRoughness = Math.sqrt(Math.sqrt(2 / (Math.max(0, entry.shininess ?? 0) + 2)));
+  return {
+    ...fallback,
+    baseColor: baseColorTexture ? tint(entry.diffuse) : entry.diffuse ?? fallback.baseColor,
+    emission: emissionTexture ? tint(entry.emission) : entry.emission ?? fallback.emission,
+    roughness: unit(entry.roughness ?? (isLit(entry.specular) ? phongRoughness : 1)),
+    metallic: unit(entry.metallic ?? 0),
+    ...baseColorTexture && { baseColorTexture },
+    ...emissionTexture && { emissionTexture },
+  };
+}

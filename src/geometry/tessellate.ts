@@ -1,0 +1,132 @@
+import { type Bounds, centerOf, diagonalOf, isEmpty } from "../math/bounds.ts";
+import { invertTransform, type Mat4, transformPoint } from "../math/transform.ts";
+import { cosDegrees, sinDegrees } from "../math/trig.ts";
+import { addScaled, multiply, subtract, type Vec3 } from "../math/vec3.ts";
+import type { Mesh, Triangles } from "../mesh/mesh.ts";
+import type { Geometry } from "./geometry.ts";
+
+/** Where a geometry stands. Only a plane needs it, to know how much of it to make. */
+export interface Surroundings {
+  /** From the geometry to the world. */
+  transform: Mat4;
+  /** A plane is clipped to this box in the world. */
+  bounds: Bounds;
+}
+
+/** Steps around a sphere or a capsule. Its flat faces then lie within 0.5% of the radius. */
+const SEGMENTS = 48;
+
+/** Any geometry as triangles in its own frame. A solid's are closed and face outward. */
+export function geometryTriangles(geometry: Geometry<Triangles>, surroundings: Surroundings): Mesh {
+  switch (geometry.type) {
+    case "sphere":
+      return capsuleMesh(geometry.radius, 0);
+    case "capsule":
+      return capsuleMesh(geometry.radius, geometry.halfHeight);
+    case "box":
+      return boxMesh(geometry.halfExtents);
+    case "plane":
+      return planeMesh(surroundings);
+    case "triangleMesh":
+      return withWideIndices(geometry.mesh);
+  }
+}
+
+const widened = new WeakMap<Triangles, Mesh>();
+
+/** The same object each time, so that instances of a mesh stay instances. */
+function withWideIndices(mesh: Triangles): Mesh {
+  if (mesh.indices instanceof Uint32Array) return mesh as Mesh;
+  if (!widened.has(mesh)) widened.set(mesh, { ...mesh, indices: new Uint32Array(mesh.indices) });
+  return widened.get(mesh)!;
+}
+
+/** Eight vertices: number i has the high x, y or z where bit 0, 1 or 2 of i is set. */
+export function boxMesh(halfExtents: Vec3): Mesh {
+  const corners = Array.from({ length: 8 }, (_, i) => {
+    return multiply(halfExtents, [i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1]);
+  });
+  const sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [
+    4,
+    5,
+    7,
+    6,
+  ]];
+  const indices = sides.flatMap(([a, b, c, d]) => [a, b, c, a, c, d]);
+  return { positions: new Float32Array(corners.flat()), indices: new Uint32Array(indices) };
+}
+
+/** Rings about the x axis, from the pole at -x to the one at +x. A capsule has its equator twice. */
+export function capsuleMesh(radius: number, halfHeight: number, segments = SEGMENTS): Mesh {
+  const positions: number[] = [], normals: number[] = [], indices: number[] = [];
+  const addRing = (latitude: number, x: number): number[] => {
+    const isPole = Math.abs(latitude) === 90;
+    const first = positions.length / 3;
+    for (let step = 0; step < (isPole ? 1 : segments); step++) {
+      const across = cosDegrees(latitude), longitude = 360 * step / segments;
+      const normal: Vec3 = [
+        sinDegrees(latitude),
+        across * cosDegrees(longitude),
+        across * sinDegrees(longitude),
+      ];
+      normals.push(...normal);
+      positions.push(...addScaled([x, 0, 0], normal, radius));
+    }
+    return Array.from({ length: segments }, (_, step) => first + (isPole ? 0 : step));
+  };
+
+  const steps = Math.ceil(segments / 4);
+  const rings: number[][] = [];
+  for (let step = -steps; step <= 0; step++) rings.push(addRing(90 * step / steps, -halfHeight));
+  for (let step = halfHeight > 0 ? 0 : 1; step <= steps; step++) {
+    rings.push(addRing(90 * step / steps, halfHeight));
+  }
+
+  for (let ring = 1; ring < rings.length; ring++) {
+    const behind = rings[ring - 1], ahead = rings[ring];
+    for (let step = 0; step < segments; step++) {
+      const next = (step + 1) % segments;
+      if (behind[step] !== behind[next]) indices.push(behind[step], behind[next], ahead[next]);
+      if (ahead[step] !== ahead[next]) indices.push(behind[step], ahead[next], ahead[step]);
+    }
+  }
+  return {
+    positions: new Float32Array(positions),
+    normals: new Float32Array(normals),
+    indices: new Uint32Array(indices),
+  };
+}
+
+/** A square larger than the box, cut by each of the box's sides (Sutherland and Hodgman, 1974). */
+function planeMesh({ transform, bounds }: Surroundings): Mesh {
+  const toPlane = invertTransform(transform);
+  if (!toPlane || isEmpty(bounds)) {
+    return { positions: new Float32Array(), indices: new Uint32Array() };
+  }
+  const [, y, z] = transformPoint(toPlane, centerOf(bounds));
+  const reach = diagonalOf(bounds);
+  let outline = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map((
+    [u, v],
+  ): Vec3 => [0, y + u * reach, z + v * reach]);
+
+  // A plane that lies in a side of the box must not be lost to rounding.
+  const margin = 1e-9 * reach;
+  for (let axis = 0; axis < 3; axis++) {
+    const coordinate = (point: Vec3) => transformPoint(transform, point)[axis];
+    outline = clip(outline, (point) => coordinate(point) - bounds.min[axis] + margin);
+    outline = clip(outline, (point) => bounds.max[axis] - coordinate(point) + margin);
+  }
+  const fan = outline.slice(2).flatMap((_, i) => [0, i + 1, i + 2]);
+  return { positions: new Float32Array(outline.flat()), indices: new Uint32Array(fan) };
+}
+
+/** The part of a convex polygon where `depthOf` is not negative. */
+function clip(outline: Vec3[], depthOf: (point: Vec3) => number): Vec3[] {
+  return outline.flatMap((from, i) => {
+    const to = outline[(i + 1) % outline.length];
+    const fromDepth = depthOf(from), toDepth = depthOf(to);
+    const kept = fromDepth >= 0 ? [from] : [];
+    if (fromDepth * toDepth >= 0) return kept;
+    return [...kept, addScaled(from, subtract(to, from), fromDepth / (fromDepth - toDepth))];
+  });
+}

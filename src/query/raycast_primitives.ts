@@ -1,0 +1,92 @@
+// Rays against primitives, in closed form and in the primitive's own frame. As in PhysX, a ray that
+// starts inside a solid hits at once, with the normal against it; one that starts under a plane misses.
+
+import type { PrimitiveGeometry } from "../geometry/geometry.ts";
+import { addScaled, dot, normalize, scale, subtract, type Vec3 } from "../math/vec3.ts";
+
+/** Where a ray enters a solid. */
+export interface Entry {
+  distance: number;
+  /** Of unit length. */
+  normal: Vec3;
+}
+
+export function raycastPrimitive(
+  geometry: PrimitiveGeometry,
+  origin: Vec3,
+  direction: Vec3,
+): Entry | undefined {
+  switch (geometry.type) {
+    case "sphere":
+      return raycastCapsule(geometry.radius, 0, origin, direction);
+    case "capsule":
+      return raycastCapsule(geometry.radius, geometry.halfHeight, origin, direction);
+    case "box":
+      return raycastBox(geometry.halfExtents, origin, direction);
+    case "plane":
+      if (origin[0] < 0 || direction[0] >= 0) return undefined;
+      return { distance: origin[0] / -direction[0], normal: [1, 0, 0] };
+  }
+}
+
+function startingInside(direction: Vec3): Entry {
+  return { distance: 0, normal: normalize(scale(direction, -1)) };
+}
+
+/** A capsule is a cylinder and two balls, and the ray enters it where it first enters one of them. */
+function raycastCapsule(
+  radius: number,
+  halfHeight: number,
+  origin: Vec3,
+  direction: Vec3,
+): Entry | undefined {
+  const fromAxis = (
+    [x, y, z]: Vec3,
+  ): Vec3 => [x - Math.min(halfHeight, Math.max(-halfHeight, x)), y, z];
+  if (dot(fromAxis(origin), fromAxis(origin)) <= radius * radius) return startingInside(direction);
+
+  const toSide = enterBall(radius, [0, origin[1], origin[2]], [0, direction[1], direction[2]]);
+  const isBetweenCaps = Math.abs(origin[0] + toSide * direction[0]) <= halfHeight;
+  const distance = Math.min(
+    isBetweenCaps ? toSide : Infinity,
+    enterBall(radius, subtract(origin, [halfHeight, 0, 0]), direction),
+    enterBall(radius, subtract(origin, [-halfHeight, 0, 0]), direction),
+  );
+  if (distance === Infinity) return undefined;
+  return { distance, normal: normalize(fromAxis(addScaled(origin, direction, distance))) };
+}
+
+/**
+ * The distance at which a ray from outside enters a ball about the origin, or Infinity. Going by
+ * the nearest approach keeps a small, far ball accurate (Haines et al., Ray Tracing Gems, 2019).
+ */
+function enterBall(radius: number, origin: Vec3, direction: Vec3): number {
+  const speedSquared = dot(direction, direction);
+  const toNearest = -dot(origin, direction) / speedSquared;
+  if (!(toNearest >= 0) || dot(origin, origin) < radius * radius) return Infinity;
+  const nearest = addScaled(origin, direction, toNearest);
+  const halfChordSquared = radius * radius - dot(nearest, nearest);
+  return halfChordSquared < 0
+    ? Infinity
+    : Math.max(0, toNearest - Math.sqrt(halfChordSquared / speedSquared));
+}
+
+/** The ray is inside the box while it is between all three pairs of sides (Kay and Kajiya, 1986). */
+function raycastBox(halfExtents: Vec3, origin: Vec3, direction: Vec3): Entry | undefined {
+  let entry = 0, exit = Infinity, entryAxis = -1;
+  for (let axis = 0; axis < 3; axis++) {
+    if (direction[axis] === 0) {
+      if (Math.abs(origin[axis]) > halfExtents[axis]) return undefined;
+      continue;
+    }
+    const farSide = Math.sign(direction[axis]) * halfExtents[axis];
+    const toNear = (-farSide - origin[axis]) / direction[axis];
+    exit = Math.min(exit, (farSide - origin[axis]) / direction[axis]);
+    if (toNear > entry) [entry, entryAxis] = [toNear, axis];
+  }
+  if (entry > exit) return undefined;
+  if (entryAxis < 0) return startingInside(direction);
+  const normal: [number, number, number] = [0, 0, 0];
+  normal[entryAxis] = -Math.sign(direction[entryAxis]);
+  return { distance: entry, normal };
+}

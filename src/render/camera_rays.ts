@@ -1,0 +1,90 @@
+// What every ray-cast mode starts with: the model's trees, and what each pixel sees.
+
+import { createRayCaster } from "../bvh/create_caster.ts";
+import { buildInstanceBvh, type InstanceBvh } from "../bvh/instance_bvh.ts";
+import { buildMeshBvh } from "../bvh/mesh_bvh.ts";
+import { HIT_FIELDS, type Hits, RAY_FLOATS, type RayCaster } from "../bvh/rays.ts";
+import { gather, memoize, sequence } from "../core/arrays.ts";
+import { checkpoint } from "../core/control.ts";
+import type { Runtime } from "../gpu/runtime.ts";
+import type { Mesh } from "../mesh/mesh.ts";
+import { type View, writeViewRay } from "../view/camera.ts";
+import type { Frame } from "./mode.ts";
+
+/** Pixels cast at once: enough to keep a GPU or many workers busy, in bounded memory. */
+const BAND_PIXELS = 2 ** 18;
+
+/** Both levels over the frame's model. Hits name its instances and their triangles. */
+export function buildWorld({ model, trees }: Pick<Frame, "model" | "trees">): InstanceBvh {
+  const treeOf = memoize((mesh: Mesh) => trees?.get(mesh) ?? buildMeshBvh(mesh));
+  return buildInstanceBvh(model.instances.map(({ mesh, transform, materials }) => {
+    return { mesh: treeOf(mesh), transform, doubleSided: materials.some((m) => m.doubleSided) };
+  }));
+}
+
+export function createFrameCaster(frame: Frame, runtime: Runtime): Promise<RayCaster> {
+  return createRayCaster(buildWorld(frame), runtime);
+}
+
+/** One ray through each of a run of pixels, and what it hit. */
+export interface Band {
+  firstPixel: number;
+  count: number;
+  /** Which of a pixel's samples this is. */
+  sample: number;
+  rays: Float32Array;
+  hits: Hits;
+}
+
+/** Casts `samples` rays through every pixel, a band at a time. One sample is the pixel's centre. */
+export async function* castCameraRays(
+  view: View,
+  caster: RayCaster,
+  samples: number,
+  runtime: Runtime,
+): AsyncGenerator<Band> {
+  const pixels = view.width * view.height;
+  for (let sample = 0; sample < samples; sample++) {
+    const [offsetX, offsetY] = samplePosition(sample, samples);
+    for (let firstPixel = 0; firstPixel < pixels; firstPixel += BAND_PIXELS) {
+      await checkpoint(runtime, {
+        step: "Rendering",
+        done: sample * pixels + firstPixel,
+        total: samples * pixels,
+      });
+      const count = Math.min(BAND_PIXELS, pixels - firstPixel);
+      const rays = new Float32Array(RAY_FLOATS * count);
+      for (let i = 0, pixel = firstPixel; i < count; i++, pixel++) {
+        const x = pixel % view.width, y = Math.floor(pixel / view.width);
+        writeViewRay(view, x + offsetX, y + offsetY, rays, RAY_FLOATS * i);
+      }
+      yield { firstPixel, count, sample, rays, hits: await castVisible(caster, rays) };
+    }
+  }
+  runtime.onProgress?.({ step: "Rendering", done: samples * pixels, total: samples * pixels });
+}
+
+/** A lattice in which no two samples share a row or a column, so that edges at any angle smooth. */
+function samplePosition(sample: number, samples: number): [number, number] {
+  const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
+  return [
+    (sample + 0.5) / samples,
+    (0.5 + (sample - (samples - 1) / 2) * GOLDEN_STEP + samples) % 1,
+  ];
+}
+
+/**
+ * Looks through the backs of one-sided surfaces, as engines do, so that a room can be seen from
+ * outside. Where nothing is behind one it shows after all, so that a wrongly wound mesh is not lost.
+ */
+async function castVisible(caster: RayCaster, rays: Float32Array): Promise<Hits> {
+  const hits = await caster.cast(rays);
+  const missed = sequence(hits.instance.length).filter((ray) => hits.instance[ray] < 0);
+  if (missed.length === 0) return hits;
+  const backs = await caster.cast(gather(rays, missed, RAY_FLOATS), { bothSides: true });
+  for (let i = 0; i < missed.length; i++) {
+    if (backs.instance[i] < 0) continue;
+    for (const field of HIT_FIELDS) hits[field][missed[i]] = backs[field][i];
+  }
+  return hits;
+}

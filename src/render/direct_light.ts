@@ -1,0 +1,150 @@
+// The light that reaches points straight from its sources, with a shadow ray for each.
+
+import { createHits, type Hits, RAY_FLOATS, type RayCaster } from "../bvh/rays.ts";
+import { hash32 } from "../math/random.ts";
+import type { EmitterSampler } from "../scene/emitters.ts";
+import type { LightArrival } from "../view/light.ts";
+
+/** Points that receive light: three numbers each, and a pixel that seeds its samples. */
+export interface Receivers {
+  count: number;
+  pixels: Uint32Array;
+  /** Clear of their surfaces. */
+  positions: Float64Array;
+  faceNormals: Float32Array;
+  normals: Float32Array;
+}
+
+/** Sums the irradiance at a set of points, one source at a time. */
+export class DirectLight {
+  /** Red, green and blue of each point. */
+  readonly irradiance: Float32Array;
+  raysCast = 0;
+
+  readonly #points: Receivers;
+  readonly #caster: RayCaster;
+  // The shadow rays that wait to be cast, each with its point and what it brings if it gets through.
+  readonly #rays: Float32Array;
+  readonly #hits: Hits;
+  readonly #owners: Uint32Array;
+  readonly #gains: Float32Array;
+  #waiting = 0;
+
+  constructor(points: Receivers, caster: RayCaster) {
+    this.irradiance = new Float32Array(3 * points.count);
+    this.#points = points;
+    this.#caster = caster;
+    this.#rays = new Float32Array(RAY_FLOATS * points.count);
+    this.#hits = createHits(points.count);
+    this.#owners = new Uint32Array(points.count);
+    this.#gains = new Float32Array(3 * points.count);
+  }
+
+  async addLight(arrival: LightArrival): Promise<void> {
+    const { positions, count } = this.#points;
+    const color = Float64Array.from(arrival.light.color);
+    for (let point = 0, at = 0; point < count; point++, at += 3) {
+      arrival.at(positions[at], positions[at + 1], positions[at + 2]);
+      this.#queue(
+        point,
+        arrival.x,
+        arrival.y,
+        arrival.z,
+        arrival.distance,
+        color,
+        arrival.irradiance,
+      );
+    }
+    await this.#castQueued();
+  }
+
+  /**
+   * Adds `weight` times one sample of the emissive surfaces. Over all of its `samples`, each pixel
+   * covers them evenly, by a lattice that is shifted differently for each pixel.
+   */
+  async addEmitters(
+    emitters: EmitterSampler,
+    sample: number,
+    samples: number,
+    weight: number,
+  ): Promise<void> {
+    const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
+    const { positions, pixels, count } = this.#points;
+    const { surface } = emitters;
+    const { position: source, faceNormal } = surface;
+    for (let point = 0, at = 0; point < count; point++, at += 3) {
+      const shift = hash32(pixels[point] + 1);
+      emitters.sample(
+        (sample + (shift & 0xffff) / 65536) / samples,
+        (sample * GOLDEN_STEP + (shift >>> 16) / 65536) % 1,
+      );
+
+      const x = source[0] - positions[at],
+        y = source[1] - positions[at + 1],
+        z = source[2] - positions[at + 2];
+      const distance = Math.sqrt(x * x + y * y + z * z);
+      const facing = -(x * faceNormal[0] + y * faceNormal[1] + z * faceNormal[2]) / distance;
+      const cosine = surface.material.doubleSided ? Math.abs(facing) : facing;
+      const solidAngle = cosine / (distance * distance * emitters.density);
+      // The ray stops short of the emitter by its clearance, which at a slant is farther.
+      const reach = distance * (1 - 1e-4) - surface.clearance / cosine;
+      this.#queue(
+        point,
+        x / distance,
+        y / distance,
+        z / distance,
+        reach,
+        surface.emission,
+        weight * solidAngle,
+      );
+    }
+    await this.#castQueued();
+  }
+
+  /** Queues a ray along the unit vector (x, y, z), unless it could bring no light. */
+  #queue(
+    point: number,
+    x: number,
+    y: number,
+    z: number,
+    reach: number,
+    color: Float64Array,
+    strength: number,
+  ): void {
+    const { positions, normals, faceNormals } = this.#points;
+    const at = 3 * point;
+    const cosine = x * normals[at] + y * normals[at + 1] + z * normals[at + 2];
+    const isInFront = x * faceNormals[at] + y * faceNormals[at + 1] + z * faceNormals[at + 2] > 0;
+    if (!(isInFront && cosine > 0 && strength > 0)) return;
+
+    const ray = this.#waiting++;
+    const rays = this.#rays, start = RAY_FLOATS * ray;
+    for (let k = 0; k < 3; k++) {
+      rays[start + k] = positions[at + k];
+      this.#gains[3 * ray + k] = color[k] * strength * cosine;
+    }
+    rays[start + 4] = x;
+    rays[start + 5] = y;
+    rays[start + 6] = z;
+    rays[start + 7] = reach;
+    this.#owners[ray] = point;
+  }
+
+  async #castQueued(): Promise<void> {
+    const count = this.#waiting;
+    const rays = this.#rays.subarray(0, RAY_FLOATS * count);
+    const { instance } = await this.#caster.cast(rays, {
+      mode: "any",
+      bothSides: true,
+      hits: this.#hits,
+    });
+    for (let ray = 0; ray < count; ray++) {
+      if (instance[ray] >= 0) continue;
+      for (let k = 0; k < 3; k++) {
+        this.irradiance[3 * this.#owners[ray] + k] += this.#gains[3 * ray + k];
+      }
+    }
+    this.raysCast += count;
+    this.#waiting = 0;
+  }
+}

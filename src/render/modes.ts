@@ -1,0 +1,9 @@
+import type { RenderMode } from "./mode.ts";
+
+/** The render modes by name. Each loads when it is asked for. */
+export const RENDER_MODES = new Map<string, () => Promise<RenderMode>>([
+  ["shaded", async () => (await import("./shaded.ts")).shadedMode],
+  ["normal", async () => (await import("./inspection.ts")).normalMode],
+  ["depth", async () => (await import("./inspection.ts")).depthMode],
+  ["bvh-cost", async () => (await import("./inspection.ts")).bvhCostMode],
+]);

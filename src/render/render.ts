@@ -1,0 +1,86 @@
+import { InputError, quoted } from "../core/errors.ts";
+import { parseWith } from "../core/schema.ts";
+import { suggestName } from "../core/suggest.ts";
+import type { Model } from "../formats/model.ts";
+import type { Runtime } from "../gpu/runtime.ts";
+import { type Bounds, diagonalOf, isEmpty, padded } from "../math/bounds.ts";
+import { addScaled, normalize, subtract, type Vec3 } from "../math/vec3.ts";
+import { type Scene, sceneBounds, sceneModel } from "../scene/scene.ts";
+import { createView, framingCamera, type View } from "../view/camera.ts";
+import type { Light } from "../view/light.ts";
+import { isEmissive } from "../view/material.ts";
+import type { Frame, Prepared, Rendering, RenderMode } from "./mode.ts";
+import { RENDER_MODES } from "./modes.ts";
+import { type Preset, presetSchema } from "./preset.ts";
+
+const DEFAULT_SIDE = 960;
+const DEFAULT_ASPECT = 4 / 3;
+/** Planes are drawn this many scene diagonals out, which is as good as to the horizon. */
+const PLANE_REACH = 50;
+
+/** Draws a scene. */
+export async function render(
+  scene: Scene,
+  preset: Preset = {},
+  runtime: Runtime = {},
+  prepared: Prepared = {},
+): Promise<Rendering> {
+  const checked = parseWith(presetSchema, preset, "Preset");
+  const name = checked.mode ?? "shaded";
+  const mode = await loadMode(name);
+  const settings = parseWith(mode.settings, checked.settings ?? {}, `Settings of mode ${name}`);
+  if (prepared.baked && !mode.bakedStage) {
+    runtime.onWarning?.(`Mode ${name} draws the scene itself, and uses no baked file`);
+  }
+  return await mode.render({ ...createFrame(scene, checked), ...prepared }, settings, runtime);
+}
+
+export function loadMode(name: string): Promise<RenderMode> {
+  const load = RENDER_MODES.get(name);
+  if (load) return load();
+  throw new InputError(
+    `Unknown render mode ${quoted(name)}; ${suggestName(name, [...RENDER_MODES.keys()])}`,
+  );
+}
+
+/** Settles the camera, the size and the light. */
+export function createFrame(scene: Scene, preset: Preset): Frame {
+  const bounds = sceneBounds(scene);
+  const chosen = preset.camera ?? scene.cameras[0];
+  const [width, height] = preset.size ?? sizeWithin(DEFAULT_SIDE, chosen?.aspect);
+  const camera = chosen ?? framingCamera(bounds, width / height, scene.up);
+  const up: Vec3 = camera.up ?? (scene.up === "y" ? [0, 1, 0] : [0, 0, 1]);
+  const view = createView({ ...camera, up }, width, height);
+
+  const model = sceneModel(scene, padded(bounds, PLANE_REACH * diagonalOf(bounds)));
+  const lights = hasLight(model) ? model.lights : [defaultLight(view, bounds)];
+  return { scene, model: { ...model, lights }, bounds, view };
+}
+
+/** The size of this aspect whose longer side is `side`. */
+export function sizeWithin(side: number, aspect: number = DEFAULT_ASPECT): [number, number] {
+  const shorter = Math.max(1, Math.round(side * Math.min(aspect, 1 / aspect)));
+  return aspect >= 1 ? [side, shorter] : [shorter, side];
+}
+
+/** An emission map is mostly trim, such as a dial or a window, and does not count as a lamp. */
+function hasLight({ lights, instances }: Model): boolean {
+  return lights.length > 0 ||
+    instances.some(({ materials }) => materials.some((m) => isEmissive(m) && !m.emissionTexture));
+}
+
+/** A sun over the viewer's left shoulder. That would not reach into a room, so there it is a lamp. */
+function defaultLight({ position, right, up, forward }: View, bounds: Bounds): Light {
+  const color: Vec3 = [1, 1, 1];
+  const direction = normalize(addScaled(subtract(forward, up), right, 0.9));
+  const isInside = !isEmpty(bounds) &&
+    position.every((x, axis) => x > bounds.min[axis] && x < bounds.max[axis]);
+  if (!isInside) return { type: "directional", direction, color, intensity: Math.PI };
+  const size = diagonalOf(bounds);
+  return {
+    type: "point",
+    position: addScaled(position, direction, -0.01 * size),
+    color,
+    intensity: size * size / 4,
+  };
+}

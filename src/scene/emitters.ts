@@ -1,0 +1,63 @@
+import { materialOf, type ModelInstance } from "../formats/model.ts";
+import { luminance } from "../image/color.ts";
+import { triangleCount } from "../mesh/mesh.ts";
+import { isEmissive } from "../view/material.ts";
+import type { Samplers } from "../view/textures.ts";
+import { SurfaceReader } from "./surface.ts";
+
+/** Picks points on a model's emissive triangles, each triangle in proportion to its power. */
+export class EmitterSampler {
+  /** After `sample`, the point that was picked. */
+  readonly surface: SurfaceReader;
+  /** After `sample`, the probability of that point, per unit of area. */
+  density = 0;
+
+  readonly #instances: number[] = [];
+  readonly #triangles: number[] = [];
+  /** The power of each triangle and all before it. */
+  readonly #cumulative: number[] = [];
+
+  constructor(instances: readonly ModelInstance[], samplers?: Samplers) {
+    const surface = this.surface = new SurfaceReader(instances, samplers);
+    let total = 0;
+    instances.forEach((instance, index) => {
+      if (!instance.materials.some(isEmissive)) return;
+      for (let triangle = 0; triangle < triangleCount(instance.mesh); triangle++) {
+        if (!isEmissive(materialOf(instance, triangle))) continue;
+        surface.read(index, triangle, 0, 0);
+        if (surface.area === 0) continue;
+        this.#instances.push(index);
+        this.#triangles.push(triangle);
+        this.#cumulative.push(total += surface.area * luminance(...surface.material.emission));
+      }
+    });
+  }
+
+  /** How many triangles emit. With none there is nothing to sample. */
+  get count(): number {
+    return this.#triangles.length;
+  }
+
+  /** Turns two numbers in [0, 1) into a point. Evenly spread numbers give evenly spread points. */
+  sample(first: number, second: number): void {
+    const cumulative = this.#cumulative;
+    const total = cumulative[cumulative.length - 1];
+    let low = 0, high = cumulative.length - 1;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (cumulative[middle] > first * total) high = middle;
+      else low = middle + 1;
+    }
+
+    // What is left of the first number, within the triangle's share, is as good as a new one.
+    const before = low > 0 ? cumulative[low - 1] : 0, power = cumulative[low] - before;
+    const fromCorner = Math.sqrt((first * total - before) / power);
+    this.surface.read(
+      this.#instances[low],
+      this.#triangles[low],
+      fromCorner * (1 - second),
+      fromCorner * second,
+    );
+    this.density = power / total / this.surface.area;
+  }
+}

@@ -1,0 +1,139 @@
+import type { Model } from "../formats/model.ts";
+import { geometryBounds } from "../geometry/bounds.ts";
+import type { Geometry } from "../geometry/geometry.ts";
+import { geometryTriangles } from "../geometry/tessellate.ts";
+import { type Bounds, centerOf, EMPTY_BOUNDS, isEmpty, padded, union } from "../math/bounds.ts";
+import { columnOf, IDENTITY, invertTransform, type Mat4 } from "../math/transform.ts";
+import { addScaled, dot, normalize, subtract } from "../math/vec3.ts";
+import { type Mesh, transformMesh } from "../mesh/mesh.ts";
+import type { Camera } from "../view/camera.ts";
+import type { Light } from "../view/light.ts";
+import { DEFAULT_MATERIAL, type Material } from "../view/material.ts";
+
+/** A geometry, placed in a scene. */
+export interface SceneObject {
+  /** Its place in a scene file's `objects`, or among a mesh file's instances. Queries report it. */
+  id: number;
+  /** Where one entry of a scene file names a file of several instances, which of them this is. */
+  part?: number;
+  /** The name in the file, or empty. */
+  name: string;
+  /** Its shape. A triangle mesh is as it was read, not cooked. */
+  geometry: Geometry<Mesh>;
+  /** From the geometry to the world. It has an inverse, and is rigid for a primitive. */
+  transform: Mat4;
+  /** What a mesh's material indices refer to. Never empty. */
+  materials: Material[];
+  /** Whether it may move. */
+  dynamic: boolean;
+  /** From 0 to 31, for queries and bakes that take a mask of layers. */
+  layer: number;
+  /** The navmesh area that its surface belongs to. */
+  navArea?: number;
+  /** The streamed chunk that it loads with. Absent: it is always there. */
+  chunk?: string;
+}
+
+/** What every stage is baked from, and every picture drawn from. */
+export interface Scene {
+  /** In order of id, and then of part. */
+  objects: SceneObject[];
+  /** The lights with no area. */
+  lights: Light[];
+  /** The first is the default. */
+  cameras: Camera[];
+  /** The axis that points up. Coordinates are never converted. */
+  up: "y" | "z";
+  /** Limits the stages that fill space, and clips planes. See `sceneBounds`. */
+  bounds?: Bounds;
+  /** Options by stage name. Each stage checks its own. */
+  bake: Record<string, unknown>;
+}
+
+/** An object as a program gives it: all but the geometry has a default. */
+export type ObjectDescription = Pick<SceneObject, "geometry"> & Partial<SceneObject>;
+
+/** A scene of these objects, numbered in order. */
+export function createScene(
+  objects: readonly ObjectDescription[],
+  rest: Partial<Omit<Scene, "objects">> = {},
+): Scene {
+  return {
+    lights: [],
+    cameras: [],
+    up: "y",
+    bake: {},
+    ...rest,
+    objects: objects.map(createObject),
+  };
+}
+
+function createObject(description: ObjectDescription, index: number): SceneObject {
+  const { id = index, name = "", materials = [DEFAULT_MATERIAL], dynamic = false, layer = 0 } =
+    description;
+  let { geometry, transform = IDENTITY } = description;
+  // Rays are cast in a mesh's own space, which a zero scale leaves no way into.
+  if (geometry.type === "triangleMesh" && !invertTransform(transform)) {
+    geometry = { ...geometry, mesh: transformMesh(geometry.mesh, transform) };
+    transform = IDENTITY;
+  }
+  return { ...description, id, name, geometry, transform, materials, dynamic, layer };
+}
+
+/** A mesh file as a scene, with an object for each instance. */
+export function sceneOfModel({ instances, lights, cameras }: Model): Scene {
+  const objects = instances.map(({ mesh, ...placed }) => ({
+    ...placed,
+    geometry: { type: "triangleMesh", mesh } as const,
+  }));
+  return createScene(objects, { lights, cameras });
+}
+
+/** The box around all but the planes. */
+export function finiteBounds(
+  objects: readonly Pick<SceneObject, "geometry" | "transform">[],
+): Bounds {
+  return objects.map(({ geometry, transform }) =>
+    geometryBounds(geometry, transform) ?? EMPTY_BOUNDS
+  )
+    .reduce(union, EMPTY_BOUNDS);
+}
+
+/** How far around its origin a plane is kept when the scene has nothing else. */
+const LONE_PLANE_REACH = 10;
+
+/**
+ * The scene's own `bounds`, or else the box around its finite objects, stretched to reach each
+ * plane so that a floor under floating objects is not lost.
+ */
+export function sceneBounds(scene: Pick<Scene, "objects" | "bounds">): Bounds {
+  if (scene.bounds) return scene.bounds;
+  let bounds = finiteBounds(scene.objects);
+  for (const { transform } of scene.objects.filter(({ geometry }) => geometry.type === "plane")) {
+    const origin = columnOf(transform, 3), normal = normalize(columnOf(transform, 0));
+    if (isEmpty(bounds)) bounds = padded({ min: origin, max: origin }, LONE_PLANE_REACH);
+    const center = centerOf(bounds);
+    const foot = addScaled(center, normal, -dot(subtract(center, origin), normal));
+    bounds = union(bounds, { min: foot, max: foot });
+  }
+  return bounds;
+}
+
+/** The scene as triangles: an instance for each object, in order. Planes are clipped to `bounds`. */
+export function sceneModel(scene: Scene, bounds?: Bounds): Model {
+  const hasPlane = scene.objects.some(({ geometry }) => geometry.type === "plane");
+  bounds ??= hasPlane ? sceneBounds(scene) : EMPTY_BOUNDS;
+  const primitives = new Map<string, Mesh>();
+  const meshOf = ({ geometry, transform }: SceneObject): Mesh => {
+    const tessellate = () => geometryTriangles(geometry, { transform, bounds });
+    if (!["sphere", "capsule", "box"].includes(geometry.type)) return tessellate();
+    const key = JSON.stringify(geometry);
+    if (!primitives.has(key)) primitives.set(key, tessellate());
+    return primitives.get(key)!;
+  };
+  const instances = scene.objects.map((object) => {
+    const { name, materials, transform } = object;
+    return { name, mesh: meshOf(object), materials, transform };
+  });
+  return { instances, cameras: scene.cameras, lights: scene.lights };
+}

@@ -1,0 +1,25 @@
+import type { LoadOptions } from "../formats/files.ts";
+
+/** Files that exist only in memory, and the warnings that loading them gave. */
+export function memoryFiles(
+  files: Record<string, string | Uint8Array>,
+): LoadOptions & { warnings: string[] } {
+  const warnings: string[] = [];
+  return {
+    warnings,
+    onWarning: (text) => warnings.push(text),
+    readFile(path) {
+      if (!Object.hasOwn(files, path)) return Promise.reject(new Error("no such file"));
+      const contents = files[path];
+      return Promise.resolve(
+        typeof contents === "string" ? new TextEncoder().encode(contents) : contents,
+      );
+    },
+  };
+}
+
+/** A temporary folder that is removed at the end of the `using` block. */
+export function temporaryFolder(): { path: string } & Disposable {
+  const path = Deno.makeTempDirSync({ prefix: "kiln-test-" });
+  return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
+}

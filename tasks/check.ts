@@ -1,0 +1,21 @@
+// `deno task check`: format, lint, types, portability, and the committed SIMD kernel.
+
+import { deno, filesUnder, isTestCode } from "./support/repository.ts";
+
+// AssemblyScript is type-checked by its own compiler, in the last step.
+const source = ["mod.ts", ...filesUnder("src", "tasks", "bench")]
+  .filter((path) => path.endsWith(".ts") && !path.endsWith(".as.ts") && !isTestCode(path));
+const library = source.filter((path) => path.startsWith("src/"));
+
+const steps: [string, string[]][] = [
+  ["Format", ["fmt", "--check"]],
+  ["Lint", ["lint"]],
+  ["Types", ["check", "--quiet", ...source]],
+  ["Web standards only", ["check", "--quiet", "--config", "tasks/portable.json", ...library]],
+  ["SIMD kernel", ["task", "--quiet", "kernel", "--check"]],
+];
+for (const [name, args] of steps) {
+  const passed = await deno(args);
+  console.log(`${passed ? "ok  " : "FAIL"} ${name}`);
+  if (!passed) Deno.exitCode = 1;
+}

@@ -1,0 +1,49 @@
+// The command line: `kiln <command>`. A command's code loads only when that command is run.
+
+import { Command, CommanderError } from "commander";
+import manifest from "../deno.json" with { type: "json" };
+import { InputError, KilnError } from "../src/core/errors.ts";
+import { printError } from "./support/terminal.ts";
+
+/** Each module adds its arguments, options and action to the command that it is given. */
+const COMMANDS: [string, string, () => Promise<{ define(command: Command): void }>][] = [
+  ["bake", "Bake a scene into .kiln files and a report", () => import("./commands/bake.ts")],
+  ["inspect", "Summarize a mesh, scene or baked file", () => import("./commands/inspect.ts")],
+  [
+    "query",
+    "Answer JSON Lines queries on a scene or a baked folder",
+    () => import("./commands/query.ts"),
+  ],
+  ["export", "Write baked geometry for other tools", () => import("./commands/export.ts")],
+  ["render", "Draw a scene", () => import("./commands/render.ts")],
+  ["conform", "Run the golden suite", () => import("./commands/conform.ts")],
+  ["demo", "Bake and render a built-in scene", () => import("./commands/demo.ts")],
+];
+
+/** Runs one command, and sets `Deno.exitCode`: 0 done, 1 a check failed, 2 bad input or usage. */
+export async function main(args: string[]): Promise<void> {
+  const program = new Command("kiln").version(manifest.version).exitOverride()
+    .description(
+      "Bakes 3D scenes into what engines and simulators need, and queries and renders them.",
+    );
+  const wanted = args[0] === "help" ? args[1] : args[0];
+  for (const [name, description, load] of COMMANDS) {
+    const command = program.command(name).description(description);
+    if (name === wanted) (await load()).define(command);
+  }
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      Deno.exitCode = error.exitCode === 0 ? 0 : 2;
+    } else if (error instanceof KilnError) {
+      printError(error.message);
+      Deno.exitCode = error instanceof InputError ? 2 : 1;
+    } else {
+      throw error;
+    }
+  }
+}
+
+if (import.meta.main) await main(Deno.args);

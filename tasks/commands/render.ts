@@ -1,0 +1,168 @@
+import type { Command } from "commander";
+import { join } from "node:path";
+import { InputError } from "../../src/core/errors.ts";
+import { encodePng } from "../../src/image/png.ts";
+import { centerOf, isEmpty } from "../../src/math/bounds.ts";
+import type { Vec3 } from "../../src/math/vec3.ts";
+import type { Prepared } from "../../src/render/mode.ts";
+import { RENDER_MODES } from "../../src/render/modes.ts";
+import type { Preset } from "../../src/render/preset.ts";
+import { render } from "../../src/render/render.ts";
+import { loadScene } from "../../src/scene/load.ts";
+import { type Scene, sceneBounds } from "../../src/scene/scene.ts";
+import type { Camera } from "../../src/view/camera.ts";
+import { readFile, statOf, writeFiles } from "../support/files.ts";
+import { numberFlag, settingFlag, sizeFlag, vec3Flag } from "../support/flags.ts";
+import { loadPreset, type NamedPreset, screenshotMismatch } from "../support/presets.ts";
+import {
+  addRuntimeFlags,
+  type CommandRuntime,
+  openRuntime,
+  type RuntimeFlags,
+} from "../support/runtime.ts";
+import { printError, printSummary } from "../support/terminal.ts";
+
+export interface RenderFlags extends RuntimeFlags {
+  scene?: string;
+  preset?: string;
+  mode?: string;
+  camera?: Vec3;
+  target?: Vec3;
+  fov?: number;
+  baked?: string;
+  size?: [number, number];
+  set?: Record<string, unknown>;
+  out?: string;
+  visualTests?: boolean;
+  updateScreenshots?: boolean;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  addRuntimeFlags(command)
+    .option("--scene <scene>", "a scene file, a mesh file, or the name of a built-in scene")
+    .option(
+      "--preset <preset>",
+      "a built-in preset, or a JSON file of camera, mode, size and settings",
+    )
+    .option("--mode <mode>", `${[...RENDER_MODES.keys()].join(", ")} (default: shaded)`)
+    .option("--camera <x,y,z>", "where the camera is", vec3Flag)
+    .option("--target <x,y,z>", "what it looks at (default: the middle of the scene)", vec3Flag)
+    .option("--fov <degrees>", "its vertical field of view", numberFlag)
+    .option("--baked <folder>", "use the files that `kiln bake` wrote there")
+    .option("--size <WxH>", "in pixels", sizeFlag)
+    .option("--set <setting=value>", "a setting of the mode; may be repeated", settingFlag)
+    .option("--out <file>", "a PNG file (default: render.png, or none in a visual test)")
+    .option("--visual-tests", "compare with the preset's stored screenshot")
+    .option("--update-screenshots", "write or create the preset's screenshot")
+    .option("--json", "print the result as JSON")
+    .action(async (flags: RenderFlags) => {
+      using runtime = await openRuntime(flags);
+      await renderCommand(flags, runtime);
+    });
+}
+
+export async function renderCommand(flags: RenderFlags, runtime: CommandRuntime): Promise<void> {
+  const named = flags.preset === undefined ? undefined : await loadPreset(flags.preset);
+  const isTest = flags.visualTests || flags.updateScreenshots;
+  const source = flags.scene ?? named?.scene;
+  const out = flags.out ?? (isTest ? undefined : "render.png");
+  if (source === undefined) throw new InputError("Name a scene with --scene");
+  if (isTest && !named) {
+    throw new InputError("A visual test needs a --preset, which names its screenshot");
+  }
+  if (out !== undefined && !/\.png$/i.test(out)) {
+    throw new InputError(`--out ${out}: renders are .png files`);
+  }
+  const prepared = await bakedFiles(flags.baked);
+
+  const scene = await loadScene(source, runtime);
+  const start = performance.now();
+  const { image, device, counts } = await render(
+    scene,
+    presetOf(flags, named?.preset ?? {}, scene),
+    runtime,
+    prepared,
+  );
+  const seconds = (performance.now() - start) / 1000;
+
+  const png = encodePng(image);
+  if (out !== undefined) await writeFiles([[out, png]]);
+  const visualTest = isTest ? await runVisualTest(named!, png, flags) : undefined;
+  printSummary({
+    file: out,
+    width: image.width,
+    height: image.height,
+    device,
+    seconds,
+    ...counts,
+    visualTest,
+  }, flags.json);
+}
+
+/** The preset, with the flags on top. */
+function presetOf(flags: RenderFlags, base: Preset, scene: Scene): Preset {
+  const keepsMode = (flags.mode ?? base.mode) === base.mode;
+  return {
+    mode: flags.mode ?? base.mode,
+    camera: cameraOf(flags, base.camera ?? scene.cameras[0], scene),
+    size: flags.size ?? base.size,
+    settings: { ...keepsMode && base.settings, ...flags.set },
+  };
+}
+
+function cameraOf(
+  { camera: position, target, fov }: RenderFlags,
+  base: Camera | undefined,
+  scene: Scene,
+): Camera | undefined {
+  let camera = base;
+  if (position) {
+    const bounds = sceneBounds(scene);
+    camera = {
+      ...base,
+      up: undefined,
+      position,
+      target: isEmpty(bounds) ? [0, 0, 0] : centerOf(bounds),
+    };
+  }
+  if (!camera && (target || fov !== undefined)) {
+    throw new InputError(
+      "--target and --fov need --camera, since the scene has no camera of its own",
+    );
+  }
+  if (camera && target) camera = { ...camera, target, up: undefined };
+  if (camera && fov !== undefined) {
+    camera = { ...camera, fieldOfView: fov, orthographicHeight: undefined };
+  }
+  return camera;
+}
+
+async function bakedFiles(folder: string | undefined): Promise<Prepared> {
+  if (folder === undefined) return {};
+  if (!(await statOf(folder))?.isDirectory) {
+    throw new InputError(`--baked ${folder}: no such folder`);
+  }
+  return {
+    async baked(stage) {
+      const name = join(folder, `${stage}.kiln`);
+      return { bytes: await readFile(name), name };
+    },
+  };
+}
+
+async function runVisualTest(
+  preset: NamedPreset,
+  png: Uint8Array,
+  flags: RenderFlags,
+): Promise<string> {
+  if (flags.updateScreenshots) {
+    await writeFiles([[preset.screenshot, png]]);
+    return `updated ${preset.screenshot}`;
+  }
+  const mismatch = await screenshotMismatch(preset, png);
+  if (!mismatch) return "passed";
+  printError(`${preset.name}: ${mismatch}`);
+  Deno.exitCode = 1;
+  return "failed";
+}

@@ -1,0 +1,41 @@
+// `deno task test [files and flags of deno test]`. Where JSR cannot be reached, it stands in for
+// @std/assert with src/testing/assert_fallback.ts.
+
+import manifest from "../deno.json" with { type: "json" };
+import { deno } from "./support/repository.ts";
+import { silenceMesa } from "./support/runtime.ts";
+
+const PERMISSIONS = [
+  "--allow-read",
+  "--allow-write",
+  "--allow-env",
+  "--allow-sys",
+  `--allow-run=${Deno.execPath()}`,
+];
+const JSR_PATIENCE_MILLISECONDS = 20_000;
+
+function canLoadStdAssert(): Promise<boolean> {
+  const signal = AbortSignal.timeout(JSR_PATIENCE_MILLISECONDS);
+  const args = ["cache", "--no-lock", "--no-config", manifest.imports["@std/assert"]];
+  return deno(args, { stdout: "null", stderr: "null", signal });
+}
+
+/** An import map replaces all of `imports`, and does not add the subpath entries that deno.json does. */
+function fallbackImportMap(): string {
+  const imports: Record<string, string> = {};
+  for (const [name, target] of Object.entries(manifest.imports)) {
+    if (!target.startsWith("npm:")) continue;
+    imports[name] = target;
+    imports[`${name}/`] = `npm:/${target.slice("npm:".length)}/`;
+  }
+  imports["@std/assert"] = import.meta.resolve("../src/testing/assert_fallback.ts");
+  return `data:application/json,${encodeURIComponent(JSON.stringify({ imports }))}`;
+}
+
+silenceMesa();
+const flags = ["--no-check", "--parallel", ...PERMISSIONS];
+if (!await canLoadStdAssert()) {
+  console.error("JSR cannot be reached, so the tests use a stand-in for @std/assert.");
+  flags.push(`--import-map=${fallbackImportMap()}`);
+}
+Deno.exitCode = await deno(["test", ...flags, ...Deno.args]) ? 0 : 1;

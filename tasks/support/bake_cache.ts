@@ -1,0 +1,41 @@
+// What lets `kiln bake` skip a stage: a note, beside the baked file, of what it was made from.
+
+import { join } from "node:path";
+import type { StageReport } from "../../src/bake/report.ts";
+
+/** What is remembered of one stage's bake. */
+export interface CacheEntry {
+  /** A digest of the scene's files and this Kiln's version. */
+  inputs: string;
+  /** A digest of the baked file. */
+  output: string;
+  report: StageReport;
+}
+
+export function cachePath(folder: string, stage: string): string {
+  return join(folder, ".kiln-cache", `${stage}.json`);
+}
+
+export async function digestOf(contents: Uint8Array | string): Promise<string> {
+  const bytes = typeof contents === "string" ? new TextEncoder().encode(contents) : contents;
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>))
+    .toHex();
+}
+
+/** The stage's report, if its file in `folder` is intact and was baked from these inputs. */
+export async function cachedReport(
+  folder: string,
+  stage: string,
+  inputs: string,
+): Promise<StageReport | undefined> {
+  try {
+    const entry: CacheEntry = JSON.parse(await Deno.readTextFile(cachePath(folder, stage)));
+    if (entry.inputs !== inputs) return undefined;
+    const isIntact =
+      entry.output === await digestOf(await Deno.readFile(join(folder, `${stage}.kiln`)));
+    return isIntact ? entry.report : undefined;
+  } catch {
+    // Whatever is wrong with the note or the file, baking again mends it.
+    return undefined;
+  }
+}

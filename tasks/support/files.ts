@@ -1,0 +1,79 @@
+import { basename, dirname, join } from "node:path";
+import { InputError, messageOf } from "../../src/core/errors.ts";
+import { textLines } from "../../src/formats/text.ts";
+
+/** Reads a regular file. A scene that names a device or a pipe would otherwise never finish. */
+export async function readFile(path: string): Promise<Uint8Array> {
+  try {
+    const found = await withAnyCase(path);
+    const { isFile, isDirectory } = await Deno.stat(found);
+    if (!isFile) throw new Error(isDirectory ? "is a folder, not a file" : "is not a regular file");
+    return await Deno.readFile(found);
+  } catch (error) {
+    throw new InputError(`${path}: ${causeOf(error)}`);
+  }
+}
+
+/** Files made on Windows often name each other in another letter case than they were saved in. */
+async function withAnyCase(path: string): Promise<string> {
+  if (dirname(path) === path || await statOf(path)) return path;
+  const folder = await withAnyCase(dirname(path));
+  const wanted = basename(path).toLowerCase();
+  const entries = await Array.fromAsync(Deno.readDir(folder)).catch(() => []);
+  const matches = entries.filter(({ name }) => name.toLowerCase() === wanted);
+  return matches.length === 1 ? join(folder, matches[0].name) : path;
+}
+
+/** Undefined where there is nothing at the path. */
+export function statOf(path: string): Promise<Deno.FileInfo | undefined> {
+  return Deno.stat(path).catch(() => undefined);
+}
+
+/**
+ * Writes files, by path, making their folders. All are first written beside their targets and only
+ * then renamed, so a failure or an interruption never leaves a part of a file.
+ */
+export async function writeFiles(
+  files: Iterable<readonly [string, Uint8Array | string]>,
+): Promise<void> {
+  const staged: [string, string][] = [];
+  let current = "";
+  try {
+    for (const [path, contents] of files) {
+      const temporary = join(dirname(path), `.${basename(path)}.${Deno.pid}.tmp`);
+      current = path;
+      await Deno.mkdir(dirname(path), { recursive: true });
+      const existing = await statOf(path);
+      // Renaming over a device, such as /dev/null, would replace it.
+      if (existing && !existing.isFile) {
+        throw new Error("something other than a regular file is there");
+      }
+      staged.push([temporary, path]);
+      await Deno.writeFile(
+        temporary,
+        typeof contents === "string" ? new TextEncoder().encode(contents) : contents,
+      );
+    }
+    for (const [temporary, path] of staged) await Deno.rename(temporary, current = path);
+  } catch (error) {
+    await Promise.allSettled(staged.map(([temporary]) => Deno.remove(temporary)));
+    throw new InputError(`Cannot write ${current}: ${causeOf(error)}`);
+  }
+}
+
+/** The lines of a file or, for "-", of standard input, each as soon as it has arrived. */
+export async function* readLines(path: string): AsyncGenerator<string> {
+  const file = path === "-" ? Deno.stdin : await Deno.open(path).catch((error) => {
+    throw new InputError(`${path}: ${causeOf(error)}`);
+  });
+  try {
+    yield* textLines(file.readable);
+  } catch (error) {
+    throw new InputError(`${path}: ${causeOf(error)}`);
+  }
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof Deno.errors.NotFound) return "no such file";
+  return messageOf(error).replace(/ \(os error \d+\).*/, "");
+}

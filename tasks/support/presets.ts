@@ -1,0 +1,82 @@
+// Presets and their screenshots: in golden/ for the built-in ones, and beside a user's own.
+
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { judgeOutput } from "../../src/conformance/judge.ts";
+import { InputError } from "../../src/core/errors.ts";
+import { parseWith } from "../../src/core/schema.ts";
+import { suggestName } from "../../src/core/suggest.ts";
+import { resolveReference } from "../../src/formats/files.ts";
+import { decodeText, parseJson } from "../../src/formats/text.ts";
+import type { ImageTolerance } from "../../src/image/compare.ts";
+import { type Preset, presetFileSchema } from "../../src/render/preset.ts";
+import { readFile, statOf, writeFiles } from "./files.ts";
+
+export const GOLDEN_FOLDER = fileURLToPath(new URL("../../golden", import.meta.url));
+
+/** Where a failed check leaves its evidence, from the current folder. */
+export const MISMATCH_FOLDER = join("out", "mismatches");
+
+export interface NamedPreset {
+  name: string;
+  preset: Preset;
+  /** The scene that it names, if any. */
+  scene?: string;
+  screenshot: string;
+  tolerance: ImageTolerance;
+}
+
+export async function presetNames(golden = GOLDEN_FOLDER): Promise<string[]> {
+  const entries = await Array.fromAsync(Deno.readDir(join(golden, "presets"))).catch(() => []);
+  return entries.filter(({ name }) => name.endsWith(".json")).map(({ name }) =>
+    basename(name, ".json")
+  ).sort();
+}
+
+/** `source` is the name of a built-in preset, or the path of a JSON file. */
+export async function loadPreset(source: string, golden = GOLDEN_FOLDER): Promise<NamedPreset> {
+  const isFile = /\.json$/i.test(source);
+  const builtIn = isFile ? [] : await presetNames(golden);
+  if (!isFile && !builtIn.includes(source)) {
+    throw new InputError(
+      `${source}: not a .json file or a built-in preset; ${suggestName(source, builtIn)}`,
+    );
+  }
+  const path = isFile ? source : join(golden, "presets", `${source}.json`);
+  const name = basename(path).replace(/\.json$/i, "");
+  const json = parseJson(decodeText(await readFile(path)), path);
+  const { description: _, scene, tolerance, ...preset } = parseWith(presetFileSchema, json, path);
+  return {
+    name,
+    preset,
+    scene: scene?.includes(".") ? resolveReference(path, scene) : scene,
+    screenshot: join(isFile ? dirname(path) : golden, "screenshots", `${name}.png`),
+    tolerance,
+  };
+}
+
+/** Why the picture does not match the preset's screenshot, if it does not. */
+export async function screenshotMismatch(
+  preset: NamedPreset,
+  png: Uint8Array,
+): Promise<string | undefined> {
+  const { name, screenshot, tolerance } = preset;
+  if (!await statOf(screenshot)) {
+    return `there is no ${screenshot}; create it with --update-screenshots`;
+  }
+  const mismatch = judgeOutput(`${name}.png`, png, await readFile(screenshot), { tolerance });
+  return mismatch && `${mismatch.message}${await leaveEvidence(name, mismatch.evidence)}`;
+}
+
+/** Writes the files, and returns the end of a message that says where they are. */
+export async function leaveEvidence(
+  name: string,
+  evidence: Record<string, Uint8Array>,
+): Promise<string> {
+  const folder = join(MISMATCH_FOLDER, name);
+  const files = Object.entries(evidence).map(([file, bytes]) =>
+    [join(folder, file), bytes] as const
+  );
+  await writeFiles(files);
+  return files.length > 0 ? `; see ${folder}` : "";
+}

@@ -1,0 +1,77 @@
+// --device and --workers.
+
+import { type Command, Option } from "commander";
+import { InputError } from "../../src/core/errors.ts";
+import type { LoadOptions } from "../../src/formats/files.ts";
+import { type Gpu, openGpu } from "../../src/gpu/gpu.ts";
+import type { Runtime } from "../../src/gpu/runtime.ts";
+import { WorkerPool } from "../../src/workers/pool.ts";
+import { readFile } from "./files.ts";
+import { wholeNumberFlag } from "./flags.ts";
+import { printNote, printWarning, showProgress } from "./terminal.ts";
+
+export interface RuntimeFlags {
+  device?: "auto" | "cpu" | "gpu";
+  workers?: number;
+}
+
+/** What a command hands the library: files, the terminal, workers and perhaps a GPU. */
+export type CommandRuntime = Runtime & LoadOptions & Disposable & { description: string };
+
+export function addRuntimeFlags(command: Command): Command {
+  const device = new Option("--device <device>", "auto takes a hardware GPU if there is one");
+  return command
+    .addOption(device.choices(["auto", "cpu", "gpu"]).default("auto"))
+    .option(
+      "--workers <n>",
+      "worker threads; 0 for none (default: one for each core)",
+      wholeNumberFlag,
+    );
+}
+
+/** Starts the workers, opens the device, and says which were chosen. */
+export async function openRuntime(
+  { device = "auto", workers }: RuntimeFlags,
+): Promise<CommandRuntime> {
+  const pool = new WorkerPool(workers);
+  const gpu = await chooseGpu(device).catch((error) => {
+    pool.close();
+    throw error;
+  });
+  const where = gpu ? `gpu (${gpu.name}${gpu.isSoftware ? ", a software adapter" : ""})` : "cpu";
+  const description = `${where}, ${pool.size} ${pool.size === 1 ? "worker" : "workers"}`;
+  printNote(`Device: ${description}`);
+  return {
+    pool,
+    gpu,
+    description,
+    readFile,
+    onProgress: showProgress,
+    onWarning: printWarning,
+    [Symbol.dispose]() {
+      pool.close();
+      gpu?.close();
+    },
+  };
+}
+
+async function chooseGpu(device: "auto" | "cpu" | "gpu"): Promise<Gpu | undefined> {
+  if (device === "cpu") return undefined;
+  silenceMesa();
+  // The SIMD kernel is several times as fast as a software adapter.
+  if (device === "auto") return await openGpu({ allowSoftware: false }).catch(() => undefined);
+  const gpu = await openGpu();
+  if (!gpu) {
+    throw new InputError("--device gpu: there is no WebGPU adapter here; use --device cpu or auto");
+  }
+  return gpu;
+}
+
+/** With no desktop, Mesa prints an error about this variable unless it is set to something. */
+export function silenceMesa(): void {
+  const variable = "XDG_RUNTIME_DIR";
+  const maySet = Deno.permissions.querySync({ name: "env", variable }).state === "granted";
+  if (maySet && Deno.build.os === "linux" && !Deno.env.has(variable)) {
+    Deno.env.set(variable, "/nonexistent");
+  }
+}

@@ -1,0 +1,72 @@
+// Results go to standard output; progress, notes and warnings go to standard error.
+
+import { summaryRows } from "../../src/bake/html.ts";
+import type { Progress } from "../../src/core/control.ts";
+import type { Json, JsonObject } from "../../src/core/json.ts";
+
+const BAR_CELLS = 24;
+const REDRAW_MILLISECONDS = 80;
+const CLEAR_LINE = "\r\x1b[2K";
+
+let lastDrawn = -Infinity;
+let isBarShown = false;
+
+/** Draws a bar in place, if standard error is a terminal. It goes away when its step is done. */
+export function showProgress({ step, done, total }: Progress): void {
+  if (!Deno.stderr.isTerminal()) return;
+  if (done >= total) return clearProgress();
+  if (performance.now() - lastDrawn < REDRAW_MILLISECONDS) return;
+  lastDrawn = performance.now();
+  const filled = Math.floor(BAR_CELLS * done / total);
+  const bar = "█".repeat(filled) + "░".repeat(BAR_CELLS - filled);
+  writeError(`${CLEAR_LINE}${bar} ${String(Math.floor(100 * done / total)).padStart(2)}% ${step}`);
+  isBarShown = true;
+}
+
+function clearProgress(): void {
+  if (isBarShown) writeError(CLEAR_LINE);
+  isBarShown = false;
+}
+
+function writeError(text: string): void {
+  Deno.stderr.writeSync(new TextEncoder().encode(text));
+}
+
+/** Names from users' files must not be able to break a line or steer the terminal. */
+function printable(text: string): string {
+  return text.replace(
+    /\p{Cc}/gu,
+    (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`,
+  );
+}
+
+export function printNote(text: string): void {
+  clearProgress();
+  console.error("%s", printable(text));
+}
+
+export function printWarning(text: string): void {
+  printNote(`warning: ${text}`);
+}
+
+export function printError(text: string): void {
+  printNote(`error: ${text}`);
+}
+
+export function printLine(text: string): void {
+  clearProgress();
+  console.log("%s", printable(text));
+}
+
+export function printJson(value: Json): void {
+  clearProgress();
+  console.log("%s", JSON.stringify(value));
+}
+
+/** A summary as one JSON value, or as aligned rows. */
+export function printSummary(summary: JsonObject, asJson: boolean | undefined): void {
+  if (asJson) return printJson(summary);
+  const rows = summaryRows(summary);
+  const width = Math.max(...rows.map(([name]) => name.length));
+  for (const [name, value] of rows) printLine(`${name.padEnd(width)}  ${value}`);
+}
