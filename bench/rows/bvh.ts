@@ -2,6 +2,7 @@ import {
   buildInstanceBvh,
   buildMeshBvh,
   cookTriangleMesh,
+  createHits,
   createRayCaster,
   type Mesh,
   type RayCaster,
@@ -43,9 +44,10 @@ function checkDistances(
 async function raceRays(raysAt: (mesh: Mesh) => Float32Array): Promise<Measurement> {
   const mesh = await dragon("full");
   const rays = raysAt(mesh), caster = await casterFor(mesh), tree = new ThreeTree(mesh);
+  const hits = createHits(SIDE * SIDE);
   return await race({
     peer: THREE,
-    runKiln: () => caster.cast(rays, { bothSides: true }),
+    runKiln: () => caster.cast(rays, { bothSides: true, hits }),
     runPeer: () => tree.cast(rays),
     check: checkDistances,
   });
@@ -73,9 +75,10 @@ export const rows: Row[] = [
         return { value: null, peer, detail: "not installed: it needs c++ and libembree-dev" };
       }
       const rays = cameraRays(meshBounds(mesh), SIDE), caster = await casterFor(mesh);
+      const hits = createHits(SIDE * SIDE);
       return await race({
         peer,
-        runKiln: () => caster.cast(rays, { bothSides: true }),
+        runKiln: () => caster.cast(rays, { bothSides: true, hits }),
         runPeer: () => castEmbree(rays),
         check: checkDistances,
       });

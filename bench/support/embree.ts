@@ -23,9 +23,12 @@ export async function embreeCaster(mesh: Mesh): Promise<Cast | undefined> {
       mesh.indices.slice(),
       triangleCount(mesh),
     );
+    let distance = new Float32Array(), face = new Int32Array();
     return (rays) => {
       const count = rays.length / RAY_FLOATS;
-      const distance = new Float32Array(count), face = new Int32Array(count);
+      if (face.length !== count) {
+        [distance, face] = [new Float32Array(count), new Int32Array(count)];
+      }
       cast(scene, rays as Float32Array<ArrayBuffer>, count, distance, face);
       return { distance, face };
     };

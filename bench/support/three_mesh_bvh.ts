@@ -8,6 +8,7 @@ import type { Triangles } from "../../src/mesh/mesh.ts";
 /** An SAH tree. It reorders its own copy of the indices. */
 export class ThreeTree {
   readonly bvh: MeshBVH;
+  #hits = { distance: new Float64Array(), face: new Int32Array() };
 
   constructor({ positions, indices }: Triangles) {
     const geometry = new BufferGeometry();
@@ -16,10 +17,13 @@ export class ThreeTree {
     this.bvh = new MeshBVH(geometry, { strategy: SAH });
   }
 
-  /** The nearest hit of each ray, from either side. Faces are in the tree's own order. */
+  /** The nearest hit of each ray, from either side. Faces are in the tree's order; arrays are reused. */
   cast(rays: Float32Array): { distance: Float64Array; face: Int32Array } {
     const count = rays.length / RAY_FLOATS;
-    const distance = new Float64Array(count), face = new Int32Array(count);
+    if (this.#hits.face.length !== count) {
+      this.#hits = { distance: new Float64Array(count), face: new Int32Array(count) };
+    }
+    const { distance, face } = this.#hits;
     const ray = new Ray();
     for (let i = 0; i < count; i++) {
       ray.origin.fromArray(rays, RAY_FLOATS * i);

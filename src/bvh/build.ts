@@ -25,8 +25,8 @@ export interface BuiltBvh {
 export const MAX_LEAF_SIZE = 32;
 
 const EFFORTS: Record<BuildHint, Effort> = {
-  fastQuery: { allAxes: true, sampleSize: 256 },
-  fastBuild: { allAxes: false, sampleSize: 16 },
+  fastQuery: { allAxesFrom: 17, sampleSize: 256 },
+  fastBuild: { allAxesFrom: Infinity, sampleSize: 16 },
 };
 
 /** Builds a tree over finite boxes: six numbers each, min x, y, z, then max x, y, z. */

@@ -6,8 +6,8 @@ import { RECORD } from "./grid_boxes.ts";
 
 /** How hard the splitter looks. */
 export interface Effort {
-  /** Try all three axes, or only the one along which the centres spread most. */
-  allAxes: boolean;
+  /** A node with fewer primitives tries only the axis along which their centres spread most. */
+  allAxesFrom: number;
   /** A node with more primitives is judged by this many of them, evenly spaced. */
   sampleSize: number;
 }
@@ -54,7 +54,7 @@ export class SahSplitter {
     let lowestCost = Infinity;
     for (let axis = 0; axis < 3; axis++) {
       const spread = this.#centerSpread[axis];
-      if (spread === 0 || (axis !== widestAxis && !this.#effort.allAxes)) continue;
+      if (spread === 0 || (axis !== widestAxis && count < this.#effort.allAxesFrom)) continue;
 
       // Bins are a power of two wide, so a shift finds a centre's bin.
       const shift = Math.max(0, 32 - Math.clz32(spread) - binBits);

@@ -1,6 +1,6 @@
 // Half-edge 3t + i of a mesh runs from corner i of triangle t to its next corner.
 
-import { radixSort } from "../math/radix_sort.ts";
+import { exclusiveScan } from "../math/scan.ts";
 import { type Triangles, vertexCount } from "./mesh.ts";
 
 /** No other triangle has this edge. */
@@ -20,36 +20,40 @@ export function pairHalfEdges(mesh: Triangles): Int32Array {
   const { indices } = mesh;
   const count = indices.length;
 
-  // Sort the half-edges by their lower vertex.
-  const lows = new Uint32Array(count);
-  const highs = new Uint32Array(count);
-  const sorted = new Uint32Array(count);
+  // List the half-edges by their lower vertex, with a counting sort.
+  const lowerVertex = (halfEdge: number) =>
+    Math.min(indices[halfEdge] | 0, indices[nextHalfEdge(halfEdge)] | 0);
+  const ends = new Uint32Array(vertexCount(mesh));
+  for (let halfEdge = 0; halfEdge < count; halfEdge++) ends[lowerVertex(halfEdge)]++;
+  exclusiveScan(ends);
+  const listed = new Int32Array(count);
   for (let halfEdge = 0; halfEdge < count; halfEdge++) {
-    const from = indices[halfEdge] | 0, to = indices[nextHalfEdge(halfEdge)] | 0;
-    lows[halfEdge] = Math.min(from, to);
-    highs[halfEdge] = Math.max(from, to);
-    sorted[halfEdge] = halfEdge;
+    listed[ends[lowerVertex(halfEdge)]++] = halfEdge;
   }
-  radixSort({ keys: lows, values: sorted }, 32 - Math.clz32(vertexCount(mesh)));
 
-  // Among those with one lower vertex, the higher vertex tells the edges apart.
+  // Within one vertex's list, the other vertex tells the edges apart.
   const twins = new Int32Array(count).fill(BORDER);
   const firstPlace = new Int32Array(vertexCount(mesh)).fill(-1);
-  for (let place = 0; place < count; place++) {
-    const halfEdge = sorted[place];
-    const earlier = firstPlace[highs[halfEdge]];
-    if (earlier < 0 || lows[earlier] !== lows[place]) {
-      firstPlace[highs[halfEdge]] = place;
-      continue;
-    }
-    const first = sorted[earlier], second = twins[first];
-    if (second === BORDER) {
-      twins[first] = halfEdge;
-      twins[halfEdge] = first;
-    } else {
-      if (second !== NON_MANIFOLD) twins[second] = NON_MANIFOLD;
-      twins[first] = twins[halfEdge] = NON_MANIFOLD;
+  for (let vertex = 0, place = 0; vertex < ends.length; vertex++) {
+    const start = place;
+    for (; place < ends[vertex]; place++) {
+      const halfEdge = listed[place];
+      const other = indices[halfEdge] ^ indices[nextHalfEdge(halfEdge)] ^ vertex;
+      if (firstPlace[other] < start) firstPlace[other] = place;
+      else join(twins, listed[firstPlace[other]], halfEdge);
     }
   }
   return twins;
+}
+
+/** Notes that `later` lies on the same edge as `first`. */
+function join(twins: Int32Array, first: number, later: number): void {
+  const second = twins[first];
+  if (second === BORDER) {
+    twins[first] = later;
+    twins[later] = first;
+    return;
+  }
+  if (second !== NON_MANIFOLD) twins[second] = NON_MANIFOLD;
+  twins[first] = twins[later] = NON_MANIFOLD;
 }

@@ -22,16 +22,16 @@ export const TREE_MIN = 4;
 export const TREE_MAX = 16;
 export const TREE_BYTES = 32;
 
-// An instance is its mesh's tree, its own properties, and three rows of four float64 that take a
-// point from the world to the mesh.
+// An instance is its mesh's tree, its own properties, and the 4×4 matrix, in float64 and by
+// columns, that takes a point from the world to the mesh.
 export const INSTANCE_NUMBER = 32;
 export const INSTANCE_MASK = 36;
 export const INSTANCE_DOUBLE_SIDED = 40;
 export const INSTANCE_MATRIX = 48;
-export const MATRIX_ROW_BYTES = 32;
-export const INSTANCE_BYTES = 144;
+export const MATRIX_COLUMN_BYTES = 32;
+export const INSTANCE_BYTES = 176;
 
-// Each thread casts in a workspace of its own: a chunk of rays, their hits by field, and a stack.
+// Each thread casts in a workspace of its own: a chunk of rays, their hits by field, and two walks.
 export const CHUNK_RAYS = 1024;
 export const RAY_BYTES = 32;
 export const HIT_DISTANCES = CHUNK_RAYS * RAY_BYTES;
@@ -40,6 +40,7 @@ export const HIT_FACES = HIT_INSTANCES + 4 * CHUNK_RAYS;
 export const HIT_US = HIT_FACES + 4 * CHUNK_RAYS;
 export const HIT_VS = HIT_US + 4 * CHUNK_RAYS;
 export const HIT_BACK_FACES = HIT_VS + 4 * CHUNK_RAYS;
-// The stack needs two levels × 64 deep × 3 waiting siblings × 8 bytes: 3 KiB of the 11 that remain.
-export const STACK = HIT_BACK_FACES + CHUNK_RAYS;
+// A walk is a ray and a stack of at most 64 levels × 3 waiting siblings × 8 bytes.
+export const WALKS = HIT_BACK_FACES + CHUNK_RAYS;
+export const WALK_BYTES = 2048;
 export const WORKSPACE_BYTES = 65536;

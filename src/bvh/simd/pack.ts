@@ -22,6 +22,12 @@ import type { KernelMemory } from "./memory.ts";
 
 const LANES = 4;
 
+/**
+ * A leaf's blocks load side by side, while each node has to wait for its parent. So testing this
+ * many triangles is quicker than going down one more level to skip some of them.
+ */
+const MERGED_LEAF_SIZE = 16;
+
 /** A mesh in the kernel's memory. */
 export interface PackedMesh {
   /** The address of its tree record. */
@@ -43,13 +49,11 @@ export function packWorld(memory: KernelMemory, world: InstanceBvh): number {
 }
 
 export function packMesh(memory: KernelMemory, mesh: MeshBvh): PackedMesh {
-  const { links } = mesh.bvh;
-  let blocks = 0;
-  for (let at = 1; at < links.length; at += 2) blocks += Math.ceil(links[at] / LANES);
+  const { links, blocks } = mergeSmallSubtrees(mesh.bvh);
   let nextBlock = memory.allocate(BLOCK_BYTES * blocks);
 
   const scale = unitScaleOf(mesh);
-  const tree = packTree(memory, mesh.bvh, scale, (first, count) => {
+  const tree = packTree(memory, { bounds: mesh.bvh.bounds, links }, scale, (first, count) => {
     const link = nextBlock + Math.ceil(count / LANES);
     for (let done = 0; done < count; done += LANES, nextBlock += BLOCK_BYTES) {
       writeBlock(memory, nextBlock, mesh, first + done, first + count - 1, scale);
@@ -57,6 +61,27 @@ export function packMesh(memory: KernelMemory, mesh: MeshBvh): PackedMesh {
     return link;
   });
   return { tree, scale };
+}
+
+/** A copy of the links in which small subtrees are leaves, and the blocks that its leaves need. */
+function mergeSmallSubtrees(bvh: Bvh): { links: Uint32Array; blocks: number } {
+  const links = bvh.links.slice();
+  const blocksFor = (triangles: number) => Math.ceil(triangles / LANES);
+  let blocks = 0;
+  for (let node = nodeCount(bvh) - 1; node >= 0; node--) {
+    if (links[2 * node + 1] === 0) {
+      const left = 2 * links[2 * node], right = left + 2;
+      const leftCount = links[left + 1], rightCount = links[right + 1];
+      const areAdjacentLeaves = leftCount > 0 && rightCount > 0 &&
+        links[left] + leftCount === links[right];
+      if (!areAdjacentLeaves || leftCount + rightCount > MERGED_LEAF_SIZE) continue;
+      links[2 * node] = links[left];
+      links[2 * node + 1] = leftCount + rightCount;
+      blocks -= blocksFor(leftCount) + blocksFor(rightCount);
+    }
+    blocks += blocksFor(links[2 * node + 1]);
+  }
+  return { links, blocks };
 }
 
 /** `writeLeaf` stores a leaf's primitives, without allocating, and returns the link to them. */
@@ -162,9 +187,5 @@ function writeInstance(
   u32[(address + INSTANCE_MASK) / 4] = mask;
   u32[(address + INSTANCE_DOUBLE_SIDED) / 4] = doubleSided ? 1 : 0;
   const matrix = (address + INSTANCE_MATRIX) / 8;
-  for (let row = 0; row < 3; row++) {
-    for (let column = 0; column < 4; column++) {
-      f64[matrix + 4 * row + column] = inverse[4 * column + row] * scale;
-    }
-  }
+  for (let k = 0; k < 16; k++) f64[matrix + k] = inverse[k] * scale;
 }

@@ -9,7 +9,7 @@ import {
   HIT_US,
   HIT_VS,
   RAY_BYTES,
-  STACK,
+  WALKS,
 } from "../layout.ts";
 import { Best, NOTHING, Start } from "./hit.as.ts";
 import { Query, searchWorld } from "./traverse.as.ts";
@@ -45,7 +45,7 @@ export function cast(
     Best.u = Best.v = 0;
     Best.backFace = false;
 
-    if (canHit(origin, direction)) searchWorld(tree, origin, direction, workspace + STACK);
+    if (canHit(origin, direction)) searchWorld(tree, origin, direction, workspace + WALKS);
 
     // Adding zero turns a minus zero into zero.
     store<f32>(hit, Best.instance == NOTHING ? Infinity : Best.distance + 0, HIT_DISTANCES);

@@ -1,7 +1,8 @@
 // One ray against four triangles at once. The test is that of ../../sheared_ray.ts, in float32.
 
-import { BLOCK_FACES, BLOCK_VERTEX_BYTES, ROW_BYTES } from "../layout.ts";
+import { BLOCK_BYTES, BLOCK_FACES, BLOCK_VERTEX_BYTES, ROW_BYTES } from "../layout.ts";
 import { Best, improves } from "./hit.as.ts";
+import { component, dominantAxis } from "./vectors.as.ts";
 
 // The axes, renamed so that the ray runs mostly along z, as offsets of a vertex's rows.
 let rowX: usize = 0;
@@ -15,14 +16,9 @@ let shearX = f32x4.splat(0);
 let shearY = f32x4.splat(0);
 let directionZ: f32 = 0;
 
-/** Lane `axis` of a vector, for an axis that is not known at compile time. */
-export function component(vector: v128, axis: i32): f32 {
-  const laneBytes = i32x4.splat(0x03020100 + 0x04040404 * axis);
-  return f32x4.extract_lane(i8x16.swizzle(vector, laneBytes), 0);
-}
-
-/** Readies the test for a ray that runs mostly along axis `z`. */
-export function shearRay(origin: v128, direction: v128, z: i32): void {
+/** Readies the test for a ray. */
+export function shearRay(origin: v128, direction: v128): void {
+  const z = dominantAxis(direction);
   directionZ = component(direction, z);
   // Looking down the negative axis would mirror the picture, so x and y trade places there.
   const x = (z + (directionZ < 0 ? 2 : 1)) % 3;
@@ -37,41 +33,58 @@ export function shearRay(origin: v128, direction: v128, z: i32): void {
   shearY = f32x4.splat(component(direction, y) / directionZ);
 }
 
-/** Tests the four triangles of a block, and keeps any hit that improves on the best. */
-export function hitBlock(block: usize, instance: i32, bothSides: bool): void {
-  const a = block;
-  const b = a + BLOCK_VERTEX_BYTES;
-  const c = b + BLOCK_VERTEX_BYTES;
+/** Tests a leaf's triangles, a block of four at a time, and keeps any hit that improves on the best. */
+export function hitBlocks(first: usize, count: usize, instance: i32, bothSides: bool): void {
+  for (let a = first; a < first + count * BLOCK_BYTES; a += BLOCK_BYTES) {
+    const b = a + BLOCK_VERTEX_BYTES;
+    const c = b + BLOCK_VERTEX_BYTES;
 
-  // Move the origin to zero and shear the ray onto the z axis.
-  const az = f32x4.sub(v128.load(a + rowZ), originZ);
-  const bz = f32x4.sub(v128.load(b + rowZ), originZ);
-  const cz = f32x4.sub(v128.load(c + rowZ), originZ);
-  const ax = sheared(a + rowX, originX, shearX, az);
-  const ay = sheared(a + rowY, originY, shearY, az);
-  const bx = sheared(b + rowX, originX, shearX, bz);
-  const by = sheared(b + rowY, originY, shearY, bz);
-  const cx = sheared(c + rowX, originX, shearX, cz);
-  const cy = sheared(c + rowY, originY, shearY, cz);
+    // Move the origin to zero and shear the ray onto the z axis.
+    const az = depthsOf(a);
+    const bz = depthsOf(b);
+    const cz = depthsOf(c);
+    const ax = sheared(a + rowX, originX, shearX, az);
+    const ay = sheared(a + rowY, originY, shearY, az);
+    const bx = sheared(b + rowX, originX, shearX, bz);
+    const by = sheared(b + rowY, originY, shearY, bz);
+    const cx = sheared(c + rowX, originX, shearX, cz);
+    const cy = sheared(c + rowY, originY, shearY, cz);
 
-  // Each vertex weighs as much as the area between the ray and the opposite edge.
-  let weightA = edgeAreas(bx, by, cx, cy);
-  let weightB = edgeAreas(cx, cy, ax, ay);
-  let weightC = edgeAreas(ax, ay, bx, by);
-  if (!lanesWithOneSign(weightA, weightB, weightC)) return;
+    // Each vertex weighs as much as the area between the ray and the opposite edge.
+    let weightA = edgeAreas(bx, by, cx, cy);
+    let weightB = edgeAreas(cx, cy, ax, ay);
+    let weightC = edgeAreas(ax, ay, bx, by);
+    if (!lanesWithOneSign(weightA, weightB, weightC)) continue;
 
-  // Rounding can make an area zero but cannot give it the wrong sign, so only zeros are redone.
-  const zero = f32x4.splat(0);
-  const smallest = f32x4.pmin(
-    f32x4.pmin(f32x4.abs(weightA), f32x4.abs(weightB)),
-    f32x4.abs(weightC),
-  );
-  if (v128.any_true(f32x4.eq(smallest, zero))) {
-    weightA = exactEdgeAreas(bx, by, cx, cy);
-    weightB = exactEdgeAreas(cx, cy, ax, ay);
-    weightC = exactEdgeAreas(ax, ay, bx, by);
+    // Rounding can make an area zero but cannot give it the wrong sign, so only zeros are redone.
+    const zero = f32x4.splat(0);
+    const smallest = f32x4.pmin(
+      f32x4.pmin(f32x4.abs(weightA), f32x4.abs(weightB)),
+      f32x4.abs(weightC),
+    );
+    if (v128.any_true(f32x4.eq(smallest, zero))) {
+      weightA = exactEdgeAreas(bx, by, cx, cy);
+      weightB = exactEdgeAreas(cx, cy, ax, ay);
+      weightC = exactEdgeAreas(ax, ay, bx, by);
+    }
+
+    keepHits(a, instance, bothSides, weightA, weightB, weightC);
   }
+}
 
+/** Offers each triangle of a block whose vertex weights say that the ray meets it. */
+function keepHits(
+  block: usize,
+  instance: i32,
+  bothSides: bool,
+  weightA: v128,
+  weightB: v128,
+  weightC: v128,
+): void {
+  const zero = f32x4.splat(0);
+  const az = depthsOf(block);
+  const bz = depthsOf(block + BLOCK_VERTEX_BYTES);
+  const cz = depthsOf(block + 2 * BLOCK_VERTEX_BYTES);
   const total = f32x4.add(f32x4.add(weightA, weightB), weightC);
   const fronts = i32x4.bitmask(f32x4.gt(total, zero));
   const backs = bothSides ? i32x4.bitmask(f32x4.lt(total, zero)) : 0;
@@ -94,6 +107,10 @@ export function hitBlock(block: usize, instance: i32, bothSides: bool): void {
     Best.v = component(vs, lane);
     Best.backFace = ((backs >> lane) & 1) != 0;
   }
+}
+
+function depthsOf(vertex: usize): v128 {
+  return f32x4.sub(v128.load(vertex + rowZ), originZ);
 }
 
 function sheared(row: usize, origin: v128, shear: v128, z: v128): v128 {
