@@ -5,6 +5,11 @@ import { hash32 } from "../math/random.ts";
 import type { EmitterSampler } from "../scene/emitters.ts";
 import type { LightArrival } from "../view/light.ts";
 
+const TILE = 5;
+const TURNS = TILE * TILE;
+/** Shares no factor with TURNS, and spreads consecutive turns far apart. */
+const TURN_STEP = 7;
+
 /** Points that receive light: three numbers each, and a pixel that seeds its samples. */
 export interface Receivers {
   count: number;
@@ -60,24 +65,26 @@ export class DirectLight {
 
   /**
    * Adds `weight` times one sample of the emissive surfaces. Over all of its `samples`, each pixel
-   * covers them evenly, by a lattice that is shifted differently for each pixel.
+   * covers them evenly, by a lattice. The pixels of any 5×5 tile of a picture `width` wide take
+   * turns at shifting it, so their mean covers them 25 times as finely (Keller and Heidrich, 2001).
    */
   async addEmitters(
     emitters: EmitterSampler,
     sample: number,
     samples: number,
     weight: number,
+    width = TILE,
   ): Promise<void> {
     const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
     const { positions, pixels, count } = this.#points;
     const { surface } = emitters;
     const { position: source, faceNormal } = surface;
     for (let point = 0, at = 0; point < count; point++, at += 3) {
-      const shift = hash32(pixels[point] + 1);
-      emitters.sample(
-        (sample + (shift & 0xffff) / 65536) / samples,
-        (sample * GOLDEN_STEP + (shift >>> 16) / 65536) % 1,
-      );
+      const jitter = hash32(pixels[point] + 1);
+      const turn = (pixels[point] % width + TILE * Math.floor(pixels[point] / width)) % TURNS;
+      const firstShift = (turn + (jitter & 0xffff) / 65536) / TURNS;
+      const secondShift = (TURN_STEP * turn + (jitter >>> 16) / 65536) / TURNS;
+      emitters.sample((sample + firstShift) / samples, (sample * GOLDEN_STEP + secondShift) % 1);
 
       const x = source[0] - positions[at],
         y = source[1] - positions[at + 1],

@@ -12,11 +12,13 @@ import { loadTextures } from "../view/textures.ts";
 import { type Band, castCameraRays, createFrameCaster } from "./camera_rays.ts";
 import { DirectLight } from "./direct_light.ts";
 import type { RenderMode } from "./mode.ts";
+import { smoothLight } from "./smooth_light.ts";
 import { VisiblePoints } from "./visible_points.ts";
 
 const settings = strictObject({
   samples: z.int().min(1).max(4096).default(4),
   lightSamples: z.int().min(1).max(4096).default(4),
+  smoothing: z.int().min(0).max(16).default(2),
   ambient: z.number().min(0).default(0.25),
   exposure: z.number().positive().optional(),
   background: colorSchema.default([0.03, 0.035, 0.045]),
@@ -44,15 +46,22 @@ export const shadedMode: RenderMode<Settings> = {
     for await (const band of castCameraRays(view, caster, samples, runtime)) {
       const points = new VisiblePoints(band, view, surface, 1 / Math.sqrt(samples));
       const direct = new DirectLight(points, caster);
-      for (const light of lights) await direct.addLight(light);
       for (let i = 0; i < lightSamples && emitters.count > 0; i++) {
         await direct.addEmitters(
           emitters,
           i * samples + band.sample,
           samples * lightSamples,
           1 / lightSamples,
+          view.width,
         );
       }
+      // Only the emitters are sampled; the other lights' shadows are exact, and stay sharp.
+      if (emitters.count > 0) {
+        direct.irradiance.set(
+          smoothLight(points, direct.irradiance, view.width, settings.smoothing),
+        );
+      }
+      for (const light of lights) await direct.addLight(light);
       film.addBackground(band);
       film.addPoints(points, direct.irradiance);
       shadowRays += direct.raysCast;

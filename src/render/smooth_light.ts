@@ -1,0 +1,60 @@
+// Takes the grain out of sampled light by averaging it among neighbouring pixels that lie on one
+// smooth surface: the discontinuity buffer of Wald et al., "Interactive Global Illumination", 2002.
+// Only the light is blurred, so textures and silhouettes stay sharp.
+
+import type { Receivers } from "./direct_light.ts";
+
+const MIN_NORMAL_COSINE = 0.95;
+/** How steeply a neighbour may lie off a point's tangent plane, as a sine. */
+const MAX_RISE = 0.2;
+
+/** `irradiance`, averaged over `radius` pixels each way. The points' pixels must be in order. */
+export function smoothLight(
+  points: Receivers,
+  irradiance: Float32Array,
+  width: number,
+  radius: number,
+): Float32Array {
+  if (points.count === 0 || radius === 0) return irradiance;
+  const firstPixel = points.pixels[0];
+  const pointAt = new Int32Array(points.pixels[points.count - 1] - firstPixel + 1).fill(-1);
+  for (let point = 0; point < points.count; point++) {
+    pointAt[points.pixels[point] - firstPixel] = point;
+  }
+
+  function blurAlong(step: number, source: Float32Array): Float32Array {
+    const blurred = new Float32Array(source.length);
+    for (let point = 0; point < points.count; point++) {
+      const center = points.pixels[point] - firstPixel;
+      const row = Math.floor(points.pixels[point] / width);
+      let red = 0, green = 0, blue = 0, count = 0;
+      for (let at = center - radius * step; at <= center + radius * step; at += step) {
+        const other = at >= 0 && at < pointAt.length ? pointAt[at] : -1;
+        const wrapsAround = step === 1 && Math.floor((at + firstPixel) / width) !== row;
+        if (other < 0 || wrapsAround || (other !== point && !shareSurface(points, point, other))) {
+          continue;
+        }
+        red += source[3 * other];
+        green += source[3 * other + 1];
+        blue += source[3 * other + 2];
+        count++;
+      }
+      blurred[3 * point] = red / count;
+      blurred[3 * point + 1] = green / count;
+      blurred[3 * point + 2] = blue / count;
+    }
+    return blurred;
+  }
+  return blurAlong(width, blurAlong(1, irradiance));
+}
+
+function shareSurface({ positions, normals }: Receivers, point: number, other: number): boolean {
+  let cosine = 0, rise = 0, distanceSquared = 0;
+  for (let k = 0; k < 3; k++) {
+    const offset = positions[3 * other + k] - positions[3 * point + k];
+    cosine += normals[3 * point + k] * normals[3 * other + k];
+    rise += normals[3 * point + k] * offset;
+    distanceSquared += offset * offset;
+  }
+  return cosine >= MIN_NORMAL_COSINE && rise * rise <= MAX_RISE * MAX_RISE * distanceSquared;
+}
