@@ -1,4 +1,8 @@
+import type { Quat } from "../math/transform.ts";
+import type { Vec3 } from "../math/vec3.ts";
 import type { Triangles } from "../mesh/mesh.ts";
+import type { ConvexMesh } from "./convex/convex_mesh.ts";
+import type { HeightField } from "./height_field/height_field.ts";
 import type { TriangleMesh } from "./triangle_mesh/triangle_mesh.ts";
 
 /** A ball about the origin. */
@@ -33,8 +37,44 @@ export interface PlaneGeometry {
   type: "plane";
 }
 
+/** Stretches a shared mesh for one geometry. It applies as each query runs, with no recook. */
+export interface MeshScale {
+  /** Each from 1e-6 to 1e6 in size. Only a triangle mesh takes negative ones. Default: 1. */
+  scale?: Vec3;
+  /** The mesh is rotated by this, scaled along the axes, and rotated back. Default: no rotation. */
+  scaleRotation?: Quat;
+}
+
+/** A convex solid. Any number of geometries may share one mesh. */
+export interface ConvexMeshGeometry extends MeshScale {
+  /** Tells the geometries apart. */
+  type: "convexMesh";
+  /** Cooked, also in a scene. */
+  mesh: ConvexMesh;
+  /** Its bounds come from its vertices, and not from its turned box. Default: false. */
+  tightBounds?: boolean;
+  /** The most that contact generation may shrink it by. 0 makes that exact. Default: no limit. */
+  maxMargin?: number;
+}
+
+/** A terrain. Sample (row, column) is at (row, height, column) times the three scales. */
+export interface HeightFieldGeometry {
+  /** Tells the geometries apart. */
+  type: "heightField";
+  /** Cooked, also in a scene. */
+  field: HeightField;
+  /** The distance between rows, along x. */
+  rowScale: number;
+  /** The distance between columns, along z. */
+  columnScale: number;
+  /** The height of one step of a sample. */
+  heightScale: number;
+  /** Queries hit it from below too, with the normal turned toward them. Default: false. */
+  doubleSided?: boolean;
+}
+
 /** A surface of triangles. Any number of geometries may share one mesh. */
-export interface TriangleMeshGeometry<M extends Triangles = TriangleMesh> {
+export interface TriangleMeshGeometry<M extends Triangles = TriangleMesh> extends MeshScale {
   /** Tells the geometries apart. */
   type: "triangleMesh";
   /** Cooked, for queries. In a scene it is the mesh as it was read. */
@@ -49,4 +89,6 @@ export type PrimitiveGeometry = SphereGeometry | CapsuleGeometry | BoxGeometry |
 /** A shape in its own frame, as a plain value. */
 export type Geometry<M extends Triangles = TriangleMesh> =
   | PrimitiveGeometry
+  | ConvexMeshGeometry
+  | HeightFieldGeometry
   | TriangleMeshGeometry<M>;

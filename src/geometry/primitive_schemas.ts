@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { strictObject } from "../core/schema.ts";
+import { quatSchema, strictObject } from "../core/schema.ts";
 
 const size = z.number().positive();
 
@@ -10,3 +10,34 @@ export const primitiveSchemas = [
   strictObject({ type: z.literal("box"), halfExtents: z.tuple([size, size, size]) }),
   strictObject({ type: z.literal("plane") }),
 ] as const;
+
+export const SMALLEST_SCALE = 1e-6;
+export const LARGEST_SCALE = 1e6;
+
+const positiveFactor = z.number().min(SMALLEST_SCALE).max(LARGEST_SCALE);
+const factor = z.number().refine(
+  (x) => Math.abs(x) >= SMALLEST_SCALE && Math.abs(x) <= LARGEST_SCALE,
+  "must not be 0, and must be from 1e-6 to 1e6 in size",
+);
+
+// What the other geometries have beside their cooked data.
+
+export const triangleMeshFields = {
+  scale: z.tuple([factor, factor, factor]).optional(),
+  scaleRotation: quatSchema.optional(),
+  doubleSided: z.boolean().default(false),
+};
+
+export const convexMeshFields = {
+  scale: z.tuple([positiveFactor, positiveFactor, positiveFactor]).optional(),
+  scaleRotation: quatSchema.optional(),
+  tightBounds: z.boolean().default(false),
+  maxMargin: z.number().min(0).optional(),
+};
+
+export const heightFieldFields = {
+  rowScale: size.default(1),
+  columnScale: size.default(1),
+  heightScale: size.default(1),
+  doubleSided: z.boolean().default(false),
+};

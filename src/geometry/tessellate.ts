@@ -2,8 +2,11 @@ import { type Bounds, centerOf, diagonalOf, isEmpty } from "../math/bounds.ts";
 import { invertTransform, type Mat4, transformPoint } from "../math/transform.ts";
 import { cosDegrees, sinDegrees } from "../math/trig.ts";
 import { addScaled, multiply, subtract, type Vec3 } from "../math/vec3.ts";
-import type { Mesh, Triangles } from "../mesh/mesh.ts";
-import type { Geometry } from "./geometry.ts";
+import { type Mesh, transformMesh, type Triangles } from "../mesh/mesh.ts";
+import { type ConvexMesh, convexPolygons, fanTriangles } from "./convex/convex_mesh.ts";
+import type { Geometry, MeshScale } from "./geometry.ts";
+import { heightFieldMesh } from "./height_field/triangles.ts";
+import { scaleTransform } from "./scale.ts";
 
 /** Where a geometry stands. Only a plane needs it, to know how much of it to make. */
 export interface Surroundings {
@@ -28,8 +31,32 @@ export function geometryTriangles(geometry: Geometry<Triangles>, surroundings: S
     case "plane":
       return planeMesh(surroundings);
     case "triangleMesh":
-      return withWideIndices(geometry.mesh);
+      return scaled(withWideIndices(geometry.mesh), geometry);
+    case "convexMesh":
+      return scaled(convexTriangles(geometry.mesh), geometry);
+    case "heightField":
+      return heightFieldMesh(geometry);
   }
+}
+
+function scaled(mesh: Mesh, meshScale: MeshScale): Mesh {
+  return meshScale.scale ? transformMesh(mesh, scaleTransform(meshScale)) : mesh;
+}
+
+const fanned = new WeakMap<ConvexMesh, Mesh>();
+
+/** The same object each time. Each triangle's face id is its polygon. */
+function convexTriangles(mesh: ConvexMesh): Mesh {
+  if (!fanned.has(mesh)) {
+    const polygons = convexPolygons(mesh).map(({ indices }) => indices);
+    const faceIds = polygons.flatMap(({ length }, polygon) => Array(length - 2).fill(polygon));
+    fanned.set(mesh, {
+      positions: new Float32Array(mesh.vertices),
+      indices: fanTriangles(polygons),
+      faceIds: new Uint32Array(faceIds),
+    });
+  }
+  return fanned.get(mesh)!;
 }
 
 const widened = new WeakMap<Triangles, Mesh>();
@@ -46,12 +73,9 @@ export function boxMesh(halfExtents: Vec3): Mesh {
   const corners = Array.from({ length: 8 }, (_, i) => {
     return multiply(halfExtents, [i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1]);
   });
-  const sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [
-    4,
-    5,
-    7,
-    6,
-  ]];
+  const low = [[0, 4, 6, 2], [0, 1, 5, 4], [0, 2, 3, 1]];
+  const high = [[1, 3, 7, 5], [2, 6, 7, 3], [4, 5, 7, 6]];
+  const sides = low.flatMap((side, axis) => [side, high[axis]]);
   const indices = sides.flatMap(([a, b, c, d]) => [a, b, c, a, c, d]);
   return { positions: new Float32Array(corners.flat()), indices: new Uint32Array(indices) };
 }

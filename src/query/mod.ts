@@ -4,15 +4,59 @@
  * @module
  */
 
+export { checkGeometry } from "../geometry/check_geometry.ts";
+export {
+  type ConvexMesh,
+  type ConvexPolygon,
+  convexPolygon,
+  convexPolygonCount,
+  type VertexMap,
+} from "../geometry/convex/convex_mesh.ts";
+export {
+  type ConvexFailure,
+  type ConvexSuccess,
+  cookConvexMesh,
+  cookConvexMeshSafe,
+  type CookedConvexMesh,
+} from "../geometry/convex/cook.ts";
+export {
+  type ConvexPolygonsInput,
+  type ConvexPolygonsOptions,
+  cookConvexPolygons,
+  validateConvexPolygons,
+} from "../geometry/convex/from_polygons.ts";
+export { type ConvexHull, convexHull } from "../geometry/convex/hull.ts";
+export type { ConvexFinishOptions, ConvexMeshOptions } from "../geometry/convex/options.ts";
+export type { PointCloud } from "../geometry/convex/points.ts";
+export type { Degeneracy } from "../geometry/convex/simplex.ts";
+export { decodeConvexMesh, encodeConvexMesh } from "../geometry/convex/storage.ts";
+export { supportVertex } from "../geometry/convex/support.ts";
 export type {
   BoxGeometry,
   CapsuleGeometry,
+  ConvexMeshGeometry,
   Geometry,
+  HeightFieldGeometry,
+  MeshScale,
   PlaneGeometry,
   PrimitiveGeometry,
   SphereGeometry,
   TriangleMeshGeometry,
 } from "../geometry/geometry.ts";
+export {
+  cookHeightField,
+  type HeightFieldInput,
+  type HeightFieldOptions,
+  modifyHeightField,
+  type ModifyOptions,
+  saveCells,
+} from "../geometry/height_field/cook.ts";
+export { type HeightMap, readHeightPng, readHeightR16 } from "../geometry/height_field/files.ts";
+export { type HeightField, HOLE_MATERIAL } from "../geometry/height_field/height_field.ts";
+export type { HeightArrays, HeightBlock, HeightSamples } from "../geometry/height_field/samples.ts";
+export { decodeHeightField, encodeHeightField } from "../geometry/height_field/storage.ts";
+export type { MassProperties, Tensor } from "../geometry/mass_integrals.ts";
+export type { PlaneEquation } from "../geometry/plane.ts";
 export type { Strided } from "../geometry/strided.ts";
 export { geometryTriangles, type Surroundings } from "../geometry/tessellate.ts";
 export type { Removed } from "../geometry/triangle_mesh/clean.ts";

@@ -108,6 +108,9 @@ export class SceneQuery {
       return { distance, position, normal: transformNormal(transform, normal), object, part, face };
     };
 
+    if (geometry.type === "convexMesh" || geometry.type === "heightField") {
+      throw new InputError(`Object ${object}: rays cannot be cast at a ${geometry.type}`);
+    }
     if (geometry.type !== "triangleMesh") {
       const entry = raycastPrimitive(geometry, origin, direction);
       return entry && entry.distance <= query.maxDistance

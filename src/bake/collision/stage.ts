@@ -4,6 +4,9 @@ import { InputError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { directionSchema, parseWith, strictObject, vec3Schema } from "../../core/schema.ts";
 import { geometryBounds } from "../../geometry/bounds.ts";
+import { convexPolygonCount } from "../../geometry/convex/convex_mesh.ts";
+import { convexMeshProblem } from "../../geometry/convex/invariants.ts";
+import { heightFieldProblem } from "../../geometry/height_field/cook.ts";
 import { triangleMeshProblem } from "../../geometry/triangle_mesh/invariants.ts";
 import {
   type TriangleMeshOptions,
@@ -17,7 +20,7 @@ import { sceneModel } from "../../scene/scene.ts";
 import type { Stage } from "../stage.ts";
 import { type CookedScene, cookScene } from "./cook_scene.ts";
 import { collisionAsScene, drawCollision } from "./drawing.ts";
-import { COLLISION_FORMAT, loadCollision, meshesOf, storeCollision } from "./storage.ts";
+import { COLLISION_FORMAT, cookedDataOf, loadCollision, storeCollision } from "./storage.ts";
 
 const raycastRequest = strictObject({
   origin: vec3Schema,
@@ -37,10 +40,12 @@ export const collisionStage: Stage<TriangleMeshOptions, CookedScene> = {
   pictures: drawCollision,
 
   validate(scene) {
-    return meshesOf(scene).flatMap((mesh, number) => {
-      const problem = triangleMeshProblem(mesh);
-      return problem ? [`mesh ${number}: ${problem}`] : [];
-    });
+    const { meshes, convexMeshes, fields } = cookedDataOf(scene);
+    return [
+      ...problemsOf("mesh", meshes.map(triangleMeshProblem)),
+      ...problemsOf("convex mesh", convexMeshes.map(convexMeshProblem)),
+      ...problemsOf("height field", fields.map(heightFieldProblem)),
+    ];
   },
 
   export(scene, { error, format }) {
@@ -63,9 +68,13 @@ export const collisionStage: Stage<TriangleMeshOptions, CookedScene> = {
   },
 };
 
+function problemsOf(kind: string, problems: (string | undefined)[]): string[] {
+  return problems.flatMap((problem, number) => problem ? [`${kind} ${number}: ${problem}`] : []);
+}
+
 function summarize(scene: CookedScene): JsonObject {
   const { colliders } = scene;
-  const meshes = meshesOf(scene);
+  const { meshes, convexMeshes, fields } = cookedDataOf(scene);
   const sum = (list: TriangleMesh[], measure: (mesh: TriangleMesh) => number) =>
     list.reduce((total, mesh) => total + measure(mesh), 0);
   const placed = colliders.flatMap(({ geometry }) =>
@@ -84,6 +93,15 @@ function summarize(scene: CookedScene): JsonObject {
     storedTriangles: sum(meshes, triangleCount),
     storedVertices: sum(meshes, vertexCount),
     treeNodes: sum(meshes, ({ bvh }) => nodeCount(bvh)),
+    ...convexMeshes.length > 0 && {
+      convexMeshes: convexMeshes.map((mesh) => ({
+        vertices: mesh.vertices.length / 3,
+        polygons: convexPolygonCount(mesh),
+        volume: mesh.massProperties.mass,
+      })),
+    },
+    ...fields.length > 0 &&
+      { heightFields: fields.map(({ rows, columns }) => ({ rows, columns })) },
     removed: { ...scene.removed },
   };
 }

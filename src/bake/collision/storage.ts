@@ -1,9 +1,26 @@
 import { z } from "zod";
 import type { Format } from "../../container/layout.ts";
 import { Container } from "../../container/read.ts";
-import { type Contents, prefixed } from "../../container/write.ts";
+import { type Contents, type NamedArrays, prefixed } from "../../container/write.ts";
 import { memoize } from "../../core/arrays.ts";
-import { primitiveSchemas } from "../../geometry/primitive_schemas.ts";
+import { parseWith } from "../../core/schema.ts";
+import { checkGeometry } from "../../geometry/check_geometry.ts";
+import type { ConvexMesh } from "../../geometry/convex/convex_mesh.ts";
+import { convexMeshArrays, readConvexMesh } from "../../geometry/convex/storage.ts";
+import type { Geometry } from "../../geometry/geometry.ts";
+import type { HeightField } from "../../geometry/height_field/height_field.ts";
+import {
+  heightFieldArrays,
+  heightFieldInfo,
+  heightFieldInfoSchema,
+  readHeightField,
+} from "../../geometry/height_field/storage.ts";
+import {
+  convexMeshFields,
+  heightFieldFields,
+  primitiveSchemas,
+  triangleMeshFields,
+} from "../../geometry/primitive_schemas.ts";
 import { readTriangleMesh, triangleMeshArrays } from "../../geometry/triangle_mesh/storage.ts";
 import type { TriangleMesh } from "../../geometry/triangle_mesh/triangle_mesh.ts";
 import { invertTransform } from "../../math/transform.ts";
@@ -14,19 +31,24 @@ export const COLLISION_FORMAT: Format = { kind: "collision", version: 1 };
 
 const count = z.int().min(0);
 
+const storedGeometry = z.discriminatedUnion("type", [
+  ...primitiveSchemas,
+  z.object({ type: z.literal("triangleMesh"), mesh: count, ...triangleMeshFields }),
+  z.object({ type: z.literal("convexMesh"), mesh: count, ...convexMeshFields }),
+  z.object({ type: z.literal("heightField"), field: count, ...heightFieldFields }),
+]);
+
 const infoSchema = z.object({
   colliders: z.array(z.object({
     object: count,
     part: count.optional(),
     name: z.string(),
-    geometry: z.discriminatedUnion("type", [
-      ...primitiveSchemas,
-      z.object({ type: z.literal("triangleMesh"), mesh: count, doubleSided: z.boolean() }),
-    ]),
+    geometry: storedGeometry,
     materials: z.array(z.string()),
     layer: count.max(31),
     dynamic: z.boolean(),
   })),
+  fields: z.array(heightFieldInfoSchema).default([]),
   removed: z.object({
     badIndexTriangles: count,
     zeroAreaTriangles: count,
@@ -36,52 +58,78 @@ const infoSchema = z.object({
   }),
 });
 
-/** The distinct meshes, in the order in which colliders first use them. */
-export function meshesOf({ colliders }: CollisionScene): TriangleMesh[] {
-  return [
-    ...new Set(
-      colliders.flatMap(({ geometry }) => geometry.type === "triangleMesh" ? [geometry.mesh] : []),
-    ),
-  ];
+/** The distinct cooked data of each kind, in the order in which colliders first use it. */
+export function cookedDataOf(
+  { colliders }: CollisionScene,
+): { meshes: TriangleMesh[]; convexMeshes: ConvexMesh[]; fields: HeightField[] } {
+  const distinct = <T>(pick: (geometry: Geometry) => T | false): T[] =>
+    [...new Set(colliders.map(({ geometry }) => pick(geometry)))].filter((data): data is T =>
+      data !== false
+    );
+  return {
+    meshes: distinct((geometry) => geometry.type === "triangleMesh" && geometry.mesh),
+    convexMeshes: distinct((geometry) => geometry.type === "convexMesh" && geometry.mesh),
+    fields: distinct((geometry) => geometry.type === "heightField" && geometry.field),
+  };
 }
 
 export function storeCollision(scene: CookedScene): Pick<Contents, "info" | "arrays"> {
-  const numbers = new Map(meshesOf(scene).map((mesh, number) => [mesh, number]));
+  // Adding zero turns a minus zero into zero, so that equal transforms have equal bytes.
+  const matrices = scene.colliders.flatMap(({ transform }) => transform);
+  const arrays: NamedArrays = { transforms: Float64Array.from(matrices, (x) => x + 0) };
+
+  const numbers = new Map<object, number>();
+  const storeAll = <T extends object>(kind: string, all: T[], arraysOf: (data: T) => NamedArrays) =>
+    all.forEach((data, number) => {
+      numbers.set(data, number);
+      Object.assign(arrays, prefixed(`${kind}.${number}.`, arraysOf(data)));
+    });
+  const { meshes, convexMeshes, fields } = cookedDataOf(scene);
+  storeAll("mesh", meshes, triangleMeshArrays);
+  storeAll("convex", convexMeshes, convexMeshArrays);
+  storeAll("field", fields, heightFieldArrays);
+
   const colliders = scene.colliders.map(({ transform: _, ...collider }) => {
     const { geometry } = collider;
-    if (geometry.type !== "triangleMesh") return collider;
-    const stored = {
-      type: geometry.type,
-      mesh: numbers.get(geometry.mesh),
-      doubleSided: geometry.doubleSided ?? false,
+    checkGeometry(geometry, `Object ${collider.object}`);
+    const stored: Record<string, unknown> = { ...geometry };
+    if ("mesh" in geometry) stored.mesh = numbers.get(geometry.mesh);
+    if ("field" in geometry) stored.field = numbers.get(geometry.field);
+    // The schema puts the members in one order, whatever order they were given in.
+    return {
+      ...collider,
+      geometry: parseWith(storedGeometry, stored, `Object ${collider.object}`),
     };
-    return { ...collider, geometry: stored };
   });
-
-  // Adding zero turns a minus zero into zero, so that equal transforms have equal bytes.
-  const arrays = {
-    transforms: Float64Array.from(
-      scene.colliders.flatMap(({ transform }) => transform),
-      (x) => x + 0,
-    ),
-  };
-  for (const [mesh, number] of numbers) {
-    Object.assign(arrays, prefixed(`mesh.${number}.`, triangleMeshArrays(mesh)));
-  }
-  return { info: { colliders, removed: scene.removed }, arrays };
+  const fieldInfo = fields.length > 0 ? fields.map(heightFieldInfo) : undefined;
+  return { info: { colliders, fields: fieldInfo, removed: scene.removed }, arrays };
 }
 
 export function loadCollision(file: Container): CookedScene {
   const info = file.metadata("info", infoSchema);
   const transforms = file.array("transforms", "F64", 16 * info.colliders.length);
   const meshAt = memoize((number: number) => readTriangleMesh(file, `mesh.${number}.`));
-  const colliders = info.colliders.map(({ geometry, ...collider }, index): Collider => {
+  const convexAt = memoize((number: number) => readConvexMesh(file, `convex.${number}.`));
+  const fields = info.fields.map((field, i) => readHeightField(file, `field.${i}.`, field));
+
+  function withData(geometry: z.output<typeof storedGeometry>): Geometry {
+    switch (geometry.type) {
+      case "triangleMesh":
+        return { ...geometry, mesh: meshAt(geometry.mesh) };
+      case "convexMesh":
+        return { ...geometry, mesh: convexAt(geometry.mesh) };
+      case "heightField":
+        file.check(geometry.field < fields.length, `height field ${geometry.field} is missing`);
+        return { ...geometry, field: fields[geometry.field] };
+      default:
+        return geometry;
+    }
+  }
+
+  const colliders = info.colliders.map((collider, index): Collider => {
     const transform = [...transforms.subarray(16 * index, 16 * (index + 1))];
     file.check(invertTransform(transform) !== null, `transform ${index} has no inverse`);
-    const loaded = geometry.type === "triangleMesh"
-      ? { ...geometry, mesh: meshAt(geometry.mesh) }
-      : geometry;
-    return { ...collider, geometry: loaded, transform };
+    return { ...collider, geometry: withData(collider.geometry), transform };
   });
   return { colliders, removed: info.removed };
 }

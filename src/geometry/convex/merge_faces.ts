@@ -1,0 +1,81 @@
+// Gathers a hull's coplanar triangles into polygons.
+
+import { add, areaNormal, dot, length, normalize, subtract, type Vec3 } from "../../math/vec3.ts";
+import { nextHalfEdge } from "../../mesh/edges.ts";
+import { type ConvexHull, hullTriangle, isFlatEdge, twinsOf } from "./hull.ts";
+import { unflatten } from "./points.ts";
+import { chainLoop, type Polytope, topologyProblem, withoutUnusedVertices } from "./polytope.ts";
+
+/** Neighbouring triangles that lie in one plane, or nearly. */
+export interface Patch {
+  triangles: number[];
+  /** The sum of their area normals. */
+  areaNormal: Vec3;
+}
+
+/**
+ * Grows patches, each from the largest triangle left. A neighbour joins if its corners are within
+ * `tolerance` of the patch's plane and its normal's cosine with the patch's is above `cosine`.
+ * With no tolerance it must be exactly coplanar.
+ */
+export function findPatches(hull: ConvexHull, tolerance: number, cosine: number): Patch[] {
+  const twins = twinsOf(hull);
+  const triangles = Array.from({ length: twins.length / 3 }, (_, i) => hullTriangle(hull, i));
+  const normals = triangles.map((corners) => areaNormal(...corners));
+  const areas = normals.map(length);
+  const isTaken = new Uint8Array(triangles.length);
+
+  function fits(patch: Patch, halfEdge: number, candidate: number): boolean {
+    if (tolerance === 0) return isFlatEdge(hull, halfEdge, twins[halfEdge]);
+    const normal = normalize(patch.areaNormal), [anchor] = triangles[patch.triangles[0]];
+    return dot(normal, normals[candidate]) > cosine * areas[candidate] &&
+      triangles[candidate].every((p) => Math.abs(dot(normal, subtract(p, anchor))) <= tolerance);
+  }
+
+  const patches: Patch[] = [];
+  for (const seed of [...areas.keys()].sort((a, b) => areas[b] - areas[a])) {
+    if (isTaken[seed]) continue;
+    const patch = { triangles: [seed], areaNormal: normals[seed] };
+    isTaken[seed] = 1;
+    for (const triangle of patch.triangles) {
+      for (let halfEdge = 3 * triangle; halfEdge < 3 * triangle + 3; halfEdge++) {
+        const neighbor = Math.floor(twins[halfEdge] / 3);
+        if (isTaken[neighbor] || !fits(patch, halfEdge, neighbor)) continue;
+        isTaken[neighbor] = 1;
+        patch.triangles.push(neighbor);
+        patch.areaNormal = add(patch.areaNormal, normals[neighbor]);
+      }
+    }
+    patches.push(patch);
+  }
+  return patches;
+}
+
+/** The hull with a polygon for each patch. `rounding` is how far from flat a polygon may be. */
+export function mergeFaces(hull: ConvexHull, rounding: number): Polytope {
+  // Patches that are only nearly flat can come out as rings, or pinched. Exact ones never do.
+  return outlinePatches(hull, findPatches(hull, rounding, 0)) ??
+    outlinePatches(hull, findPatches(hull, 0, 0))!;
+}
+
+function outlinePatches(hull: ConvexHull, patches: Patch[]): Polytope | undefined {
+  const twins = twinsOf(hull);
+  const degrees = new Uint32Array(hull.sources.length);
+  const outlines: number[][] = [];
+  for (const { triangles } of patches) {
+    const members = new Set(triangles);
+    const border = triangles.flatMap((triangle) => [0, 1, 2].map((i) => 3 * triangle + i))
+      .filter((halfEdge) => !members.has(Math.floor(twins[halfEdge] / 3)));
+    const outline = chainLoop(
+      new Map(border.map((edge) => [hull.indices[edge], hull.indices[nextHalfEdge(edge)]])),
+    );
+    if (outline?.length !== border.length) return undefined;
+    for (const vertex of outline) degrees[vertex]++;
+    outlines.push(outline);
+  }
+
+  // A vertex in only two polygons lies along their shared edge.
+  const polygons = outlines.map((outline) => outline.filter((vertex) => degrees[vertex] >= 3));
+  const polytope = withoutUnusedVertices({ vertices: unflatten(hull.vertices), polygons });
+  return topologyProblem(polytope) ? undefined : polytope;
+}

@@ -1,0 +1,100 @@
+import type { Format } from "../../container/layout.ts";
+import { Container } from "../../container/read.ts";
+import { type NamedArrays, writeContainer } from "../../container/write.ts";
+import { vec3At } from "../../math/vec3.ts";
+import { tensorOf } from "../mass_integrals.ts";
+import { type ConvexMesh, MAX_CONVEX_ELEMENTS, type VertexMap } from "./convex_mesh.ts";
+import { pointBounds } from "./points.ts";
+import { GAUSS_MAP_LENGTH } from "./support.ts";
+
+export const CONVEX_MESH_FORMAT: Format = { kind: "convexMesh", version: 1 };
+
+/** A cooked convex mesh as the bytes of a .kiln file. */
+export function encodeConvexMesh(mesh: ConvexMesh): Uint8Array {
+  const arrays = convexMeshArrays(mesh);
+  return writeContainer(CONVEX_MESH_FORMAT, { options: {}, info: {}, arrays });
+}
+
+/** Opens those bytes. The mesh's arrays are views of them. `name` is for error messages. */
+export function decodeConvexMesh(bytes: Uint8Array, name = "Cooked convex mesh"): ConvexMesh {
+  return readConvexMesh(new Container(bytes, name, CONVEX_MESH_FORMAT), "");
+}
+
+export function convexMeshArrays(mesh: ConvexMesh): NamedArrays {
+  const { mass, center, inertia } = mesh.massProperties;
+  return {
+    vertices: mesh.vertices,
+    planes: mesh.planes,
+    mass: new Float64Array([mass, ...center, ...inertia.flat()]),
+    polygonStarts: mesh.polygonStarts,
+    indices: mesh.indices,
+    vertexStarts: mesh.vertexMap?.starts,
+    vertexNeighbors: mesh.vertexMap?.neighbors,
+    vertexPolygons: mesh.vertexMap?.polygons,
+    gaussMap: mesh.gaussMap,
+  };
+}
+
+/** Reads the mesh whose array names start with `prefix`, and checks every index in it. */
+export function readConvexMesh(file: Container, prefix: string): ConvexMesh {
+  const finite = (name: string, length?: number) => {
+    const array = file.array(prefix + name, "F64", length);
+    file.check(array.every(Number.isFinite), `${prefix}${name} is not finite`);
+    return array;
+  };
+  const countOf = (name: string, count: number) => {
+    const isAllowed = Number.isInteger(count) && count >= 4 && count <= MAX_CONVEX_ELEMENTS;
+    file.check(isAllowed, `${prefix}${name} holds ${count} of them`);
+    return count;
+  };
+  const vertices = finite("vertices"), planes = finite("planes"), mass = finite("mass", 13);
+  const vertexCount = countOf("vertices", vertices.length / 3);
+  const polygonCount = countOf("planes", planes.length / 4);
+  const polygonStarts = readStarts(file, `${prefix}polygonStarts`, polygonCount);
+  const mesh: ConvexMesh = {
+    vertices,
+    indices: readIndices(file, `${prefix}indices`, polygonStarts[polygonCount], vertexCount),
+    polygonStarts,
+    planes,
+    bounds: pointBounds(vertices),
+    massProperties: {
+      mass: mass[0],
+      center: vec3At(mass.subarray(1), 0),
+      inertia: tensorOf((row, column) => mass[4 + 3 * row + column]),
+    },
+  };
+  if (file.arrays.has(`${prefix}vertexStarts`)) {
+    mesh.vertexMap = readVertexMap(file, prefix, vertexCount, polygonCount);
+  }
+  if (file.arrays.has(`${prefix}gaussMap`)) {
+    mesh.gaussMap = readIndices(file, `${prefix}gaussMap`, GAUSS_MAP_LENGTH, vertexCount);
+  }
+  return mesh;
+}
+
+function readVertexMap(
+  file: Container,
+  prefix: string,
+  vertices: number,
+  polygons: number,
+): VertexMap {
+  const starts = readStarts(file, `${prefix}vertexStarts`, vertices);
+  return {
+    starts,
+    neighbors: readIndices(file, `${prefix}vertexNeighbors`, starts[vertices], vertices),
+    polygons: readIndices(file, `${prefix}vertexPolygons`, starts[vertices], polygons),
+  };
+}
+
+function readStarts(file: Container, name: string, lists: number): Uint16Array {
+  const starts = file.array(name, "U16", lists + 1);
+  const isRising = starts.every((start, i) => i === 0 ? start === 0 : start >= starts[i - 1] + 3);
+  file.check(isRising, `${name} has a list of fewer than three`);
+  return starts;
+}
+
+function readIndices(file: Container, name: string, length: number, limit: number): Uint8Array {
+  const indices = file.array(name, "U8", length);
+  file.check(indices.every((index) => index < limit), `${name} has an index beyond ${limit - 1}`);
+  return indices;
+}

@@ -1,0 +1,93 @@
+import { InputError } from "../../core/errors.ts";
+import { refuse } from "../checks.ts";
+import { packed, type Strided } from "../strided.ts";
+import { HOLE_MATERIAL, TESSELLATION_FLAG } from "./height_field.ts";
+
+/** Samples as separate arrays, row by row. One number stands for the same value everywhere. */
+export interface HeightArrays {
+  /** Samples along x. */
+  rows: number;
+  /** Samples along z. */
+  columns: number;
+  /** Whole numbers from -32768 to 32767. */
+  heights: ArrayLike<number>;
+  /** Of each cell's first triangle, from 0 to 126, or `HOLE_MATERIAL`. Default: 0. */
+  materials0?: ArrayLike<number> | number;
+  /** Of each cell's second triangle. Default: 0. */
+  materials1?: ArrayLike<number> | number;
+  /** 1 splits the cell along the diagonal that starts at its own sample. Default: 0. */
+  tessellationFlags?: ArrayLike<number> | number;
+}
+
+/** Samples in PhysX's layout, as `saveCells` gives them. */
+export interface HeightSamples {
+  /** Samples along x. */
+  rows: number;
+  /** Samples along z. */
+  columns: number;
+  /** Four bytes each: a little-endian height, material 0 with the flag in bit 7, and material 1. */
+  samples: Uint8Array | Strided<Uint8Array>;
+}
+
+/** A rectangle of samples. It is never changed or kept. */
+export type HeightBlock = HeightArrays | HeightSamples;
+
+/** Triangle numbers must fit 31 bits. */
+export const MAX_SAMPLES = 2 ** 29;
+
+export function checkGridSize({ rows, columns }: HeightBlock, fewest: number): void {
+  for (const [name, count] of Object.entries({ rows, columns })) {
+    const isAllowed = Number.isInteger(count) && count >= fewest;
+    if (!isAllowed) refuse(name, `a whole number, at least ${fewest}`, count);
+  }
+  if (rows * columns > MAX_SAMPLES) {
+    refuse("rows × columns", `at most ${MAX_SAMPLES}`, rows * columns);
+  }
+}
+
+/** A checked copy, in the layout of `HeightField.samples`. */
+export function readSamples(block: HeightBlock): Int16Array {
+  const count = block.rows * block.columns;
+  if ("samples" in block) {
+    const bytes = packed(block.samples, 4, "samples");
+    if (!(bytes instanceof Uint8Array)) throw new InputError("samples: expected a Uint8Array");
+    checkLength("samples", bytes.length / 4, block);
+    const samples = new Int16Array(new Uint8Array(bytes).buffer);
+    // PhysX keeps a flag of its own in the last bit.
+    for (let sample = 0; sample < count; sample++) samples[2 * sample + 1] &= 0x7fff;
+    return samples;
+  }
+
+  const heightAt = reader(block, "heights", -0x8000, 0x7fff);
+  const material0At = reader(block, "materials0", 0, HOLE_MATERIAL);
+  const material1At = reader(block, "materials1", 0, HOLE_MATERIAL);
+  const flagAt = reader(block, "tessellationFlags", 0, 1);
+  checkLength("heights", block.heights?.length ?? 0, block);
+  const samples = new Int16Array(2 * count);
+  for (let i = 0; i < count; i++) {
+    samples[2 * i] = heightAt(i);
+    samples[2 * i + 1] = material0At(i) | flagAt(i) * TESSELLATION_FLAG | material1At(i) << 8;
+  }
+  return samples;
+}
+
+function reader(
+  block: HeightArrays,
+  name: Exclude<keyof HeightArrays, "rows" | "columns">,
+  low: number,
+  high: number,
+): (sample: number) => number {
+  const values = block[name] ?? 0;
+  if (typeof values !== "number") checkLength(name, values.length, block);
+  return (sample) => {
+    const value = typeof values === "number" ? values : values[sample];
+    if (Number.isInteger(value) && value >= low && value <= high) return value;
+    const place = typeof values === "number" ? name : `${name}[${sample}]`;
+    refuse(place, `a whole number from ${low} to ${high}`, value);
+  };
+}
+
+function checkLength(name: string, length: number, { rows, columns }: HeightBlock): void {
+  if (length === rows * columns) return;
+  throw new InputError(`${name}: has ${length} entries for ${rows} rows of ${columns} columns`);
+}

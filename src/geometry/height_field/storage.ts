@@ -1,0 +1,57 @@
+import { z } from "zod";
+import type { Format } from "../../container/layout.ts";
+import { Container } from "../../container/read.ts";
+import { type NamedArrays, writeContainer } from "../../container/write.ts";
+import { heightFieldOptionFields } from "./cook.ts";
+import type { HeightField } from "./height_field.ts";
+import { pyramidLength } from "./pyramid.ts";
+
+export const HEIGHT_FIELD_FORMAT: Format = { kind: "heightField", version: 1 };
+
+/** All of a field that is not an array. */
+export const heightFieldInfoSchema = z.object({
+  rows: z.int().min(2),
+  columns: z.int().min(2),
+  heightOffset: z.int(),
+  minHeight: z.int(),
+  maxHeight: z.int(),
+  ...heightFieldOptionFields,
+  timestamp: z.int().min(0),
+});
+
+export type HeightFieldInfo = z.output<typeof heightFieldInfoSchema>;
+
+/** A cooked height field as the bytes of a .kiln file, with its edges and its pyramid. */
+export function encodeHeightField(field: HeightField): Uint8Array {
+  const contents = { options: {}, info: heightFieldInfo(field), arrays: heightFieldArrays(field) };
+  return writeContainer(HEIGHT_FIELD_FORMAT, contents);
+}
+
+/** Opens those bytes. The field's arrays are views of them. `name` is for error messages. */
+export function decodeHeightField(bytes: Uint8Array, name = "Cooked height field"): HeightField {
+  const file = new Container(bytes, name, HEIGHT_FIELD_FORMAT);
+  return readHeightField(file, "", file.metadata("info", heightFieldInfoSchema));
+}
+
+export function heightFieldInfo(field: HeightField): HeightFieldInfo {
+  return heightFieldInfoSchema.parse(field);
+}
+
+export function heightFieldArrays({ samples, pyramid, activeEdges }: HeightField): NamedArrays {
+  return { samples, pyramid, activeEdges };
+}
+
+/** Reads the field whose array names start with `prefix`. It holds no indices to check. */
+export function readHeightField(
+  file: Container,
+  prefix: string,
+  info: HeightFieldInfo,
+): HeightField {
+  const count = info.rows * info.columns;
+  return {
+    ...info,
+    samples: file.array(`${prefix}samples`, "I16", 2 * count),
+    activeEdges: file.array(`${prefix}activeEdges`, "U8", count),
+    pyramid: file.array(`${prefix}pyramid`, "I16", pyramidLength(info)),
+  };
+}

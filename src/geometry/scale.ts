@@ -1,0 +1,33 @@
+import {
+  composeTransform,
+  IDENTITY,
+  type Mat4,
+  multiplyTransforms,
+  NO_ROTATION,
+} from "../math/transform.ts";
+import type { Triangles } from "../mesh/mesh.ts";
+import type { Geometry, MeshScale } from "./geometry.ts";
+
+/** PhysX's mesh scale: rotate, scale along the axes, and rotate back. */
+export function scaleTransform({ scale, scaleRotation = NO_ROTATION }: MeshScale): Mat4 {
+  if (!scale) return IDENTITY;
+  const [x, y, z, w] = scaleRotation;
+  const scaleAndTurnBack = composeTransform({ rotation: [-x, -y, -z, w], scale });
+  return multiplyTransforms(scaleAndTurnBack, composeTransform({ rotation: scaleRotation }));
+}
+
+/**
+ * From the coordinates that a geometry's data is stored in to the world, given the geometry's own
+ * transform `m`. A height field's are its row, its sample and its column.
+ */
+export function dataTransform(geometry: Geometry<Triangles>, m: Mat4): Mat4 {
+  if (geometry.type === "heightField") {
+    const { rowScale, heightScale, columnScale, field } = geometry;
+    const gridToShape = composeTransform({
+      position: [0, field.heightOffset * heightScale, 0],
+      scale: [rowScale, heightScale, columnScale],
+    });
+    return multiplyTransforms(m, gridToShape);
+  }
+  return "mesh" in geometry && geometry.scale ? multiplyTransforms(m, scaleTransform(geometry)) : m;
+}
