@@ -65,8 +65,9 @@ function parseAscii(text: Uint8Array, name: string): Mesh {
   /** Where the open facet's coordinates start. */
   let facetStart: number | undefined;
 
+  let keyword = "";
   for (; scanner.nextStatement(); scanner.skipLine()) {
-    const keyword = scanner.keyword();
+    keyword = scanner.keyword();
     const isInFacet = facetStart !== undefined;
     if (keyword === "vertex" && isInFacet) {
       positions.push3(scanner.finite("x"), scanner.finite("y"), scanner.finite("z"));
@@ -83,5 +84,8 @@ function parseAscii(text: Uint8Array, name: string): Mesh {
     }
   }
   if (facetStart !== undefined) throw scanner.error("the file ends inside a facet");
+  if (keyword !== "endsolid" && keyword !== "end") {
+    throw scanner.error('the file ends before "endsolid"; it is truncated');
+  }
   return { positions: positions.finish(), indices: sequence(positions.length / 3), groups };
 }
