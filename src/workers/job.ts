@@ -38,4 +38,5 @@ export interface JobRequest {
 export type WorkerMessage =
   | { type: "ready" }
   | { type: "done"; output: unknown }
+  | { type: "crashed"; cause: string }
   | { type: "failed"; error: unknown; errorName?: string };

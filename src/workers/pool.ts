@@ -128,6 +128,7 @@ export class WorkerPool implements Disposable {
   }
 
   #receive(slot: Slot, message: WorkerMessage): void {
+    if (message.type === "crashed") return this.#handleCrash(slot, message.cause);
     if (message.type === "ready") {
       slot.isReady = true;
       slot.started.resolve();

@@ -1,5 +1,6 @@
 // What each worker of a pool runs: it takes one job at a time and answers it.
 
+import { messageOf } from "../core/errors.ts";
 import { buffersOf } from "./buffers.ts";
 import type { Job, JobRequest, WorkerMessage } from "./job.ts";
 
@@ -9,13 +10,24 @@ export const WORKER_URL: string = import.meta.url;
 /** Only a worker of this name serves jobs: a user's own worker may import this module too. */
 export const WORKER_NAME = "kiln-pool-worker";
 
-interface WorkerScope {
+interface WorkerScope extends EventTarget {
   name?: string;
+  close(): void;
   onmessage: (event: MessageEvent<JobRequest>) => void;
   postMessage(message: WorkerMessage, transfer?: Transferable[]): void;
 }
 
 function serve(scope: WorkerScope): void {
+  const crash = (cause: unknown) => scope.postMessage({ type: "crashed", cause: messageOf(cause) });
+  // A worker that closes itself sends no event, and its job would be awaited for ever.
+  scope.close = () => crash("it closed itself");
+  for (const type of ["error", "unhandledrejection"]) {
+    scope.addEventListener(type, (event) => {
+      event.preventDefault();
+      crash((event as ErrorEvent).error ?? (event as PromiseRejectionEvent).reason);
+    });
+  }
+
   scope.onmessage = async ({ data: { module, name, input } }) => {
     try {
       const job: Job<unknown, unknown> | undefined = (await import(module))[name];

@@ -1,0 +1,100 @@
+import { assert, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
+import { InputError } from "../core/errors.ts";
+import { boxMesh } from "../geometry/tessellate.ts";
+import { seededRandom } from "../math/random.ts";
+import { composeTransform } from "../math/transform.ts";
+import { torusMesh } from "../mesh/grid.ts";
+import { mergeMeshes } from "../mesh/merge.ts";
+import { meshBounds, transformMesh } from "../mesh/mesh.ts";
+import { meshOf, randomSoup } from "../testing/meshes.ts";
+import { rootBounds } from "./bvh.ts";
+import { castRay, castRayAll, castRayAny } from "./cast.ts";
+import { buildInstanceBvh } from "./instance_bvh.ts";
+import { buildMeshBvh, refitMeshBvh } from "./mesh_bvh.ts";
+import { Tracer } from "./tracer.ts";
+import { meshBvhProblem } from "./validate.ts";
+
+const TRIANGLE = [0, 0, 0, 1, 0, 0, 0, 1, 0];
+
+Deno.test("awkward meshes give valid trees with full-size root boxes", () => {
+  const meshes = [
+    meshOf([]),
+    meshOf(TRIANGLE),
+    meshOf(TRIANGLE, Array(1000).fill([0, 1, 2]).flat()),
+    meshOf(Array(900).fill(0)),
+    // Each triangle is twice as far out as the last, which invites a chain as deep as the mesh is long.
+    meshOf(
+      Array.from({ length: 240 }, (_, i) => TRIANGLE.map((x) => (x + 2) * 2 ** (i - 120))).flat(),
+    ),
+    meshOf([
+      ...TRIANGLE.map((x) => x * 3e38),
+      ...TRIANGLE.map((x) => x * -3e38),
+      ...randomSoup(seededRandom(1), 50).positions,
+    ]),
+  ];
+  for (const mesh of meshes) {
+    for (const options of [{ leafSize: 1 }, { hint: "fastBuild" }, { leafSize: 32 }]) {
+      const tree = buildMeshBvh(mesh, options);
+      assertEquals([meshBvhProblem(tree), rootBounds(tree.bvh)], [undefined, meshBounds(mesh)]);
+      assert(tree.bvh.links.every((count, at) => at % 2 === 0 || count <= (options.leafSize ?? 4)));
+    }
+  }
+});
+
+Deno.test("a ray tests few triangles, also where the detail is a trillionth of the scene", () => {
+  const torus = torusMesh(1, 0.3, 128);
+  const outlier = transformMesh(
+    boxMesh([1e9, 1e9, 1e9]),
+    composeTransform({ position: [1e12, 0, 0] }),
+  );
+  for (const hint of ["fastQuery", "fastBuild"]) {
+    const tree = buildMeshBvh(mergeMeshes([torus, outlier]), { hint });
+    const tracer = new Tracer();
+    assert(tracer.trace(tree, [1, 5, 0.1, 0, 0, -1, 0, Infinity], 0, "closest"));
+    assert(tracer.triangleTests < 50, `${tracer.triangleTests} of 16,384 were tested`);
+  }
+});
+
+Deno.test("the validator notices stale boxes and broken links", () => {
+  const tree = buildMeshBvh(randomSoup(seededRandom(2), 40));
+  tree.positions[0] = 9;
+  assertStringIncludes(meshBvhProblem(tree), "does not enclose triangle");
+  refitMeshBvh(tree);
+  assertEquals(meshBvhProblem(tree), undefined);
+  tree.bvh.links[0] = 0;
+  assertStringIncludes(meshBvhProblem(tree), "node 0 has children");
+});
+
+Deno.test("single rays give the position and the outward normal in the world", () => {
+  const mesh = buildMeshBvh(boxMesh([1, 1, 1]));
+  const world = buildInstanceBvh([{
+    mesh,
+    transform: composeTransform({ position: [0, 0, -8], scale: [1, 1, -2] }),
+  }]);
+  const ray = { origin: [0.5, 0.5, 0], direction: [0, 0, -2] };
+  const { distance, position, normal, backFace } = castRay(world, ray);
+  assertEquals([distance, position, normal, backFace], [3, [0.5, 0.5, -6], [0, 0, 1], false]);
+  assertEquals(
+    castRayAll(world, ray, { bothSides: true }).map((hit) => [hit.distance, hit.normal]),
+    [[3, [0, 0, 1]], [5, [0, 0, -1]]],
+  );
+  assertEquals([castRayAny(world, ray), castRayAny(world, { ...ray, far: 2.9 })], [true, false]);
+  assertEquals(castRay(mesh, ray, { bothSides: true }).distance, 0.5);
+});
+
+Deno.test("bad input is refused by name", () => {
+  const mesh = buildMeshBvh(meshOf(TRIANGLE));
+  assertThrows(() => buildMeshBvh(meshOf(TRIANGLE, [0, 1, 3])), InputError, "vertex 3 of only 3");
+  assertThrows(() => buildMeshBvh(mesh, { leafSize: 0 }), InputError, "leafSize");
+  assertThrows(() => buildMeshBvh(mesh, { hint: "fast" }), InputError, "hint");
+  assertThrows(
+    () => buildInstanceBvh([{ mesh, transform: composeTransform({ scale: [1, 0, 1] }) }]),
+    InputError,
+    "no inverse",
+  );
+  assertThrows(
+    () => castRay(mesh, { origin: [NaN, 0, 0], direction: [0, 0, 1] }),
+    InputError,
+    "origin",
+  );
+});
