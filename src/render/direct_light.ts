@@ -20,6 +20,9 @@ export interface Receivers {
   normals: Float32Array;
 }
 
+/** In place of a caster: the share of each ray that is blocked. `owners` has each ray's point. */
+export type SoftShadows = (rays: Float32Array, owners: Uint32Array) => Promise<Float32Array>;
+
 /** Sums the irradiance at a set of points, one source at a time. */
 export class DirectLight {
   /** Red, green and blue of each point. */
@@ -27,7 +30,7 @@ export class DirectLight {
   raysCast = 0;
 
   readonly #points: Receivers;
-  readonly #caster: RayCaster;
+  readonly #caster: RayCaster | SoftShadows;
   // The shadow rays that wait to be cast, each with its point and what it brings if it gets through.
   readonly #rays: Float32Array;
   readonly #hits: Hits;
@@ -35,7 +38,7 @@ export class DirectLight {
   readonly #gains: Float32Array;
   #waiting = 0;
 
-  constructor(points: Receivers, caster: RayCaster) {
+  constructor(points: Receivers, caster: RayCaster | SoftShadows) {
     this.irradiance = new Float32Array(3 * points.count);
     this.#points = points;
     this.#caster = caster;
@@ -140,18 +143,22 @@ export class DirectLight {
   async #castQueued(): Promise<void> {
     const count = this.#waiting;
     const rays = this.#rays.subarray(0, RAY_FLOATS * count);
-    const { instance } = await this.#caster.cast(rays, {
-      mode: "any",
-      bothSides: true,
-      hits: this.#hits,
-    });
+    const blocked = await this.#blockedShares(rays, this.#owners.subarray(0, count));
     for (let ray = 0; ray < count; ray++) {
-      if (instance[ray] >= 0) continue;
+      if (blocked[ray] === 1) continue;
       for (let k = 0; k < 3; k++) {
-        this.irradiance[3 * this.#owners[ray] + k] += this.#gains[3 * ray + k];
+        this.irradiance[3 * this.#owners[ray] + k] += this.#gains[3 * ray + k] * (1 - blocked[ray]);
       }
     }
     this.raysCast += count;
     this.#waiting = 0;
+  }
+
+  async #blockedShares(rays: Float32Array, owners: Uint32Array): Promise<ArrayLike<number>> {
+    if (typeof this.#caster === "function") return await this.#caster(rays, owners);
+    const options = { mode: "any", bothSides: true, hits: this.#hits } as const;
+    const { instance } = await this.#caster.cast(rays, options);
+    for (let ray = 0; ray < owners.length; ray++) instance[ray] = instance[ray] >= 0 ? 1 : 0;
+    return instance;
   }
 }
