@@ -197,5 +197,6 @@ function printResult(
       }`,
     );
   }
+  printLine(`Device: ${device}`);
   printLine(`Report: ${report}`);
 }

@@ -3,7 +3,7 @@ import { InputError, KilnError } from "../../src/core/errors.ts";
 import { goldenChecks, type Outcome } from "../support/golden_suite.ts";
 import { GOLDEN_FOLDER } from "../support/presets.ts";
 import { addRuntimeFlags, openRuntime, type RuntimeFlags } from "../support/runtime.ts";
-import { printJson, printLine } from "../support/terminal.ts";
+import { printJson, printLine, printNote } from "../support/terminal.ts";
 
 interface ConformFlags extends RuntimeFlags {
   golden?: string;
@@ -30,6 +30,7 @@ async function conform(names: string[], flags: ConformFlags): Promise<void> {
   }
   using runtime = await openRuntime(flags);
 
+  printNote(`Device: ${runtime.description}`);
   const results = [];
   for (const { name, run } of checks) {
     // Several cases have faulty input on purpose, so their warnings say nothing.

@@ -8,7 +8,7 @@ import type { Runtime } from "../../src/gpu/runtime.ts";
 import { WorkerPool } from "../../src/workers/pool.ts";
 import { readFile } from "./files.ts";
 import { wholeNumberFlag } from "./flags.ts";
-import { printNote, printWarning, showProgress } from "./terminal.ts";
+import { printWarning, showProgress } from "./terminal.ts";
 
 export interface RuntimeFlags {
   device?: "auto" | "cpu" | "gpu";
@@ -29,7 +29,7 @@ export function addRuntimeFlags(command: Command): Command {
     );
 }
 
-/** Starts the workers, opens the device, and says which were chosen. */
+/** Starts the workers and opens the device. Commands print its `description` with their results. */
 export async function openRuntime(
   { device = "auto", workers }: RuntimeFlags,
 ): Promise<CommandRuntime> {
@@ -40,7 +40,6 @@ export async function openRuntime(
   });
   const where = gpu ? `gpu (${gpu.name}${gpu.isSoftware ? ", a software adapter" : ""})` : "cpu";
   const description = `${where}, ${pool.size} ${pool.size === 1 ? "worker" : "workers"}`;
-  printNote(`Device: ${description}`);
   return {
     pool,
     gpu,

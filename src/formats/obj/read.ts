@@ -43,7 +43,9 @@ export async function readObj(
   }
   return modelOf(
     mesh,
-    materialNames.map((name) => defined.get(name) ?? { ...fallback, name: name || fallback.name }),
+    materialNames.map((name) =>
+      defined.get(name) ?? (name === "" ? fallback : { ...fallback, name })
+    ),
   );
 }
 
