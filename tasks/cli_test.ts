@@ -176,7 +176,7 @@ Deno.test("conform --update rewrites Kiln's own goldens, and never one from else
     "--json",
     ...QUICK,
   ]);
-  const [{ updated, failures }] = JSON.parse(stdout).cases;
-  assertEquals([code, updated, failures.length], [1, ["export.obj"], 1]);
-  assertStringIncludes(failures[0], "summary.json: triangles is 5, not 6");
+  const [{ messages }] = JSON.parse(stdout).cases;
+  assertEquals([code, messages[0]], [1, "updated export.obj"]);
+  assertStringIncludes(messages[1], "summary.json: triangles is 5, not 6");
 });

@@ -34,6 +34,7 @@ figure { display: inline-table; margin: 0 1rem 1rem 0; vertical-align: top; }
 figcaption { display: table-caption; caption-side: bottom; font-size: 0.9rem; opacity: 0.7; }
 img, svg { max-width: 100%; border-radius: 4px; }
 .note { opacity: 0.7; margin-top: 0; }
+.passed { color: #2a4; } .partial, .unsupported { color: #888; } .failed { color: #d33; }
 .warnings { border-left: 4px solid #d90; padding: 0.5rem 0 0.5rem 2rem; background: #d901; }
 `);
 

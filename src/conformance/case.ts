@@ -9,13 +9,25 @@ import { imageToleranceSchema } from "../render/preset.ts";
 import { loadScene } from "../scene/load.ts";
 import type { Scene } from "../scene/scene.ts";
 
+const toleranceSchema = z.union([z.number().min(0), imageToleranceSchema]);
+
 const expectationSchema = strictObject({
-  /** How another implementation is judged. Kiln holds itself to the exact bytes of a .kiln file. */
+  /** How another implementation is judged. Under "invariants" Kiln must match the golden as well. */
   rule: z.enum(["exact", "tolerance", "invariants"]),
   /** "kiln" for Kiln's own output, which `--update` rewrites; else the closed form or the peer. */
   source: z.string().min(1),
   /** For numbers, the largest absolute error. */
-  tolerance: z.union([z.number().min(0), imageToleranceSchema]).optional(),
+  tolerance: toleranceSchema.optional(),
+  /** False for what only Kiln is asked for, such as its own layouts and diagnostic pictures. */
+  others: z.union([
+    z.literal(false),
+    strictObject({
+      /** In place of Kiln's, which float32 arithmetic may not reach. */
+      tolerance: toleranceSchema.optional(),
+      /** Members of a JSON output, at any depth, that the manual does not fix. */
+      ignore: z.array(z.string()).optional(),
+    }),
+  ]).optional(),
 }).refine(
   ({ rule, tolerance }) => (rule === "tolerance") === (tolerance !== undefined),
   'the rule "tolerance" needs a tolerance, and the others take none',
@@ -43,6 +55,15 @@ export interface GoldenCase extends z.output<typeof caseSchema> {
 
 /** Makes a case's outputs, by file name. It may leave out those that the case does not expect. */
 export type CaseRunner = (golden: GoldenCase) => Promise<Record<string, Uint8Array>>;
+
+/**
+ * Judges an output of which many are right, from the case's inputs. Returns the invariant that it
+ * breaks, in words, or throws an `InputError` if it is malformed: it may come from any program.
+ */
+export type InvariantJudge = (
+  golden: GoldenCase,
+  output: Uint8Array,
+) => Promise<string | undefined>;
 
 export async function loadCase(path: string, runtime: Runtime & LoadOptions): Promise<GoldenCase> {
   const json = parseJson(decodeText(await readBytes(path, runtime)), path);

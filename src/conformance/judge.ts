@@ -17,12 +17,18 @@ export interface Mismatch {
 
 const EXACT_IMAGE: ImageTolerance = { pixelError: 0, outlierShare: 0, meanError: 0 };
 
+/** How closely an output must match. */
+export interface Strictness extends Pick<Expectation, "tolerance"> {
+  /** Tells, by its name, whether a member of a JSON output is compared. Default: all are. */
+  counts?: (member: string, isInGolden: boolean) => boolean;
+}
+
 /** Judges by the file's extension. Undefined means that it matches. */
 export function judgeOutput(
   name: string,
   actual: Uint8Array,
   expected: Uint8Array,
-  { tolerance }: Pick<Expectation, "tolerance">,
+  { tolerance, counts }: Strictness,
 ): Mismatch | undefined {
   const isImage = name.endsWith(".png"), isJson = /\.jsonl?$/.test(name);
   if (tolerance !== undefined && !(typeof tolerance === "number" ? isJson : isImage)) {
@@ -33,13 +39,12 @@ export function judgeOutput(
   }
 
   let message: string | undefined;
-  if (isJson) {
-    message = valueDifference(
-      parseOutput(actual, name),
-      parseOutput(expected, name),
-      tolerance as number ?? 0,
-      "",
-    );
+  if (name.endsWith(".jsonl")) {
+    const [found, wanted] = [actual, expected].map((bytes) => parseJsonLines(bytes, name));
+    message = linesDifference(found, wanted, { tolerance, counts });
+  } else if (isJson) {
+    const [found, wanted] = [actual, expected].map((bytes) => parseJson(decodeText(bytes), name));
+    message = valueDifference(found, wanted, { tolerance, counts });
   } else if (name.endsWith(".kiln")) message = containerDifference(actual, expected);
   else message = elementDifference("the file", actual, expected);
   return message === undefined ? undefined : { message, evidence: { [`actual.${name}`]: actual } };
@@ -89,7 +94,7 @@ function containerDifference(
     options,
     info,
   });
-  return valueDifference(metadataOf(actual), metadataOf(expected), 0, "") ?? byteDifference;
+  return valueDifference(metadataOf(actual), metadataOf(expected), {}) ?? byteDifference;
 }
 
 /** Compares bits, so that a minus zero or another NaN is a difference too. */
@@ -115,38 +120,47 @@ function elementDifference(
   }, not ${expected[at]}`;
 }
 
-function parseOutput(bytes: Uint8Array, name: string): unknown {
-  const text = decodeText(bytes);
-  if (name.endsWith(".json")) return parseJson(text, name);
-  const lines = text.split("\n").filter((line) => line.trim() !== "");
-  return Object.fromEntries(
-    lines.map((line, i) => [`line ${i + 1}`, parseJson(line, `${name}:${i + 1}`)]),
-  );
+/** The values of a .jsonl file. Blank lines are skipped. */
+export function parseJsonLines(bytes: Uint8Array, name: string): unknown[] {
+  return decodeText(bytes).split("\n")
+    .flatMap((line, i) => line.trim() === "" ? [] : [parseJson(line, `${name}:${i + 1}`)]);
+}
+
+function linesDifference(
+  actual: unknown[],
+  expected: unknown[],
+  strictness: Strictness,
+): string | undefined {
+  for (let i = 0; i < Math.max(actual.length, expected.length); i++) {
+    const difference = valueDifference(actual[i], expected[i], strictness, `line ${i + 1}`);
+    if (difference) return difference;
+  }
+  return undefined;
 }
 
 function valueDifference(
   actual: unknown,
   expected: unknown,
-  tolerance: number,
-  path: string,
+  strictness: Strictness,
+  path = "",
 ): string | undefined {
   const isContainer = (value: unknown): value is Record<string, unknown> =>
     typeof value === "object" && value !== null;
-  if (isContainer(actual) && isContainer(expected)) {
+  const isList = Array.isArray(expected);
+  if (isContainer(actual) && isContainer(expected) && Array.isArray(actual) === isList) {
     for (const key of new Set([...Object.keys(expected), ...Object.keys(actual)])) {
-      const difference = valueDifference(
-        actual[key],
-        expected[key],
-        tolerance,
-        path ? `${path}.${key}` : key,
-      );
+      if (!isList && strictness.counts?.(key, Object.hasOwn(expected, key)) === false) continue;
+      const place = path ? `${path}.${key}` : key;
+      const difference = valueDifference(actual[key], expected[key], strictness, place);
       if (difference) return difference;
     }
     return undefined;
   }
+  const tolerance = strictness.tolerance as number ?? 0;
   const areNumbers = typeof actual === "number" && typeof expected === "number";
   if (areNumbers ? Math.abs(actual - expected) <= tolerance : actual === expected) return undefined;
-  return `${path} is ${JSON.stringify(actual) ?? "missing"}, not ${
-    JSON.stringify(expected) ?? "absent"
+  const shown = (value: unknown) => JSON.stringify(value)?.slice(0, 200);
+  return `${path || "the value"} is ${shown(actual) ?? "missing"}, not ${
+    shown(expected) ?? "absent"
   }`;
 }

@@ -1,6 +1,7 @@
 import { InputError, KilnError, quoted } from "../core/errors.ts";
 import { suggestName } from "../core/suggest.ts";
 import { type GoldenCase, readCaseFile } from "./case.ts";
+import { hasInvariants, judgeInvariants } from "./invariants.ts";
 import { judgeOutput, type Mismatch } from "./judge.ts";
 import { CASE_RUNNERS } from "./runners.ts";
 
@@ -12,15 +13,19 @@ export interface Failure extends Mismatch {
   update?: Uint8Array;
 }
 
-/** Runs a case and judges each expected output. No failures means that it passed. */
-export async function runCase(golden: GoldenCase): Promise<Failure[]> {
+/** Kiln's own outputs for a case, by file name. */
+export async function caseOutputs(golden: GoldenCase): Promise<Record<string, Uint8Array>> {
   const load = CASE_RUNNERS.get(golden.stage);
   if (!load) {
     const hint = suggestName(golden.stage, [...CASE_RUNNERS.keys()]);
     throw new InputError(`${golden.path}: unknown stage ${quoted(golden.stage)}; ${hint}`);
   }
-  const outputs = await (await load())(golden);
+  return await (await load())(golden);
+}
 
+/** Runs a case on Kiln and judges each expected output. No failures means that it passed. */
+export async function runCase(golden: GoldenCase): Promise<Failure[]> {
+  const outputs = await caseOutputs(golden);
   const failures: Failure[] = [];
   for (const [output, expectation] of Object.entries(golden.expected)) {
     const actual = outputs[output];
@@ -32,6 +37,12 @@ export async function runCase(golden: GoldenCase): Promise<Failure[]> {
       );
     }
     const expected = await readCaseFile(golden, output).catch(() => undefined);
+    const broken = expected && expectation.rule === "invariants" && hasInvariants(output) &&
+      await judgeInvariants(golden, output, actual);
+    if (broken) {
+      failures.push({ output, ...broken });
+      continue;
+    }
     const mismatch = expected
       ? judgeOutput(output, actual, expected, expectation)
       : { message: "its golden is missing", evidence: {} };

@@ -1,60 +1,140 @@
-import type { Command } from "commander";
-import { InputError, KilnError } from "../../src/core/errors.ts";
-import { goldenChecks, type Outcome } from "../support/golden_suite.ts";
-import { GOLDEN_FOLDER } from "../support/presets.ts";
+import { type Command, Option } from "commander";
+import {
+  type CaseResult,
+  countStatuses,
+  describeCounts,
+  junitXml,
+  type Outcome,
+  resultsPage,
+} from "../../src/conformance/results.ts";
+import { InputError, KilnError, quoted } from "../../src/core/errors.ts";
+import { suggestName } from "../../src/core/suggest.ts";
+import { writeFiles } from "../support/files.ts";
+import { listFlag, positiveFlag } from "../support/flags.ts";
+import { type GoldenCheck, goldenChecks } from "../support/golden_suite.ts";
+import { commandWords, ProgramMissing } from "../support/outside_program.ts";
+import { GOLDEN_FOLDER, leaveEvidence } from "../support/presets.ts";
 import { addRuntimeFlags, openRuntime, type RuntimeFlags } from "../support/runtime.ts";
 import { printJson, printLine, printNote } from "../support/terminal.ts";
 
 interface ConformFlags extends RuntimeFlags {
+  impl?: string;
+  timeout?: number;
+  stage?: string[];
   golden?: string;
   update?: boolean;
   json?: boolean;
+  junit?: string;
+  html?: string;
 }
 
+const DEFAULT_TIMEOUT_SECONDS = 60;
+const LABELS = { passed: "ok  ", partial: "part", unsupported: "skip", failed: "FAIL" };
+
 export function define(command: Command): void {
+  const impl = new Option("--impl <command>", "judge this program instead of Kiln");
   addRuntimeFlags(command)
     .argument("[names...]", "run only the cases whose names contain one of these")
+    .option("--stage <names>", "run only the cases of these stages", listFlag)
+    .addOption(impl.conflicts(["update", "device", "workers"]))
+    .option(
+      "--timeout <seconds>",
+      `with --impl, for each case (default: ${DEFAULT_TIMEOUT_SECONDS})`,
+      positiveFlag,
+    )
     .option("--golden <folder>", "a folder of cases (default: Kiln's own)")
     .option("--update", "rewrite the goldens that came from Kiln itself and no longer match")
     .option("--json", "print the results as JSON")
+    .option("--junit <file>", "also write them as JUnit XML")
+    .option("--html <file>", "also write them as a page, with image differences")
     .action(conform);
 }
 
 async function conform(names: string[], flags: ConformFlags): Promise<void> {
-  const checks = (await goldenChecks(flags.golden ?? GOLDEN_FOLDER))
-    .filter((check) => names.length === 0 || names.some((name) => check.name.includes(name)));
-  if (checks.length === 0) {
+  const checks = selected(await goldenChecks(flags.golden ?? GOLDEN_FOLDER), names, flags);
+  const results = flags.impl === undefined
+    ? await runOnKiln(checks, flags)
+    : await runOnProgram(checks, flags.impl, flags);
+
+  if (flags.junit) await writeFiles([[flags.junit, junitXml(results)]]);
+  if (flags.html) await writeFiles([[flags.html, resultsPage(flags.impl ?? "Kiln", results)]]);
+  const counts = countStatuses(results);
+  if (flags.json) printJson({ ...counts, cases: results.map(({ evidence: _, ...rest }) => rest) });
+  else printLine(describeCounts(results));
+  if (counts.failed > 0) Deno.exitCode = 1;
+}
+
+function selected(
+  all: GoldenCheck[],
+  names: string[],
+  { stage, impl }: ConformFlags,
+): GoldenCheck[] {
+  const stages = [...new Set(all.map((check) => check.stage))];
+  const unknown = stage?.find((name) => !stages.includes(name));
+  if (unknown !== undefined) {
     throw new InputError(
-      `There is no golden case${names.length ? ` named like ${names.join(" or ")}` : ""}`,
+      `--stage: no case has the stage ${quoted(unknown)}; ${suggestName(unknown, stages)}`,
     );
   }
+  const checks = all
+    .filter((check) => impl === undefined || check.runProgram)
+    .filter((check) => stage?.includes(check.stage) ?? true)
+    .filter((check) => names.length === 0 || names.some((name) => check.name.includes(name)));
+  if (checks.length > 0) return checks;
+  const named = names.length > 0 ? ` named like ${names.join(" or ")}` : "";
+  throw new InputError(
+    `There is no golden case${named}${impl ? " for other implementations" : ""}`,
+  );
+}
+
+async function runOnKiln(checks: GoldenCheck[], flags: ConformFlags): Promise<CaseResult[]> {
+  if (flags.timeout !== undefined) throw new InputError("--timeout applies only with --impl");
   using runtime = await openRuntime(flags);
-
   printNote(`Device: ${runtime.description}`);
-  const results = [];
-  for (const { name, run } of checks) {
-    // Several cases have faulty input on purpose, so their warnings say nothing.
-    const outcome = await run({ ...runtime, onWarning: undefined }, flags.update ?? false).catch(
-      asFailure,
-    );
-    const passed = outcome.failures.length === 0;
-    results.push({ name, passed, ...outcome });
-    if (flags.json) continue;
-    printLine(
-      `${passed ? "ok  " : "FAIL"} ${name}${
-        outcome.updated.length ? ` (updated ${outcome.updated.join(", ")})` : ""
-      }`,
-    );
-    for (const failure of outcome.failures) printLine(`     ${failure}`);
-  }
+  // Several cases have faulty input on purpose, so their warnings say nothing.
+  const quiet = { ...runtime, onWarning: undefined };
+  return await runEach(checks, (check) => check.run(quiet, flags.update), flags);
+}
 
-  const failed = results.filter(({ passed }) => !passed).length;
-  if (flags.json) printJson({ passed: results.length - failed, failed, cases: results });
-  else printLine(`${results.length - failed} passed, ${failed} failed`);
-  if (failed > 0) Deno.exitCode = 1;
+function runOnProgram(
+  checks: GoldenCheck[],
+  command: string,
+  flags: ConformFlags,
+): Promise<CaseResult[]> {
+  const program = {
+    words: commandWords(command),
+    timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
+  };
+  return runEach(checks, (check) => check.runProgram!(program), flags);
+}
+
+async function runEach(
+  checks: GoldenCheck[],
+  run: (check: GoldenCheck) => Promise<Outcome>,
+  { json }: ConformFlags,
+): Promise<CaseResult[]> {
+  const results: CaseResult[] = [];
+  for (const check of checks) {
+    const start = performance.now();
+    const outcome = await run(check).catch(asFailure);
+    const seconds = (performance.now() - start) / 1000;
+    const folder = await leaveEvidence(check.name, outcome.evidence);
+    if (folder) outcome.messages.push(`see ${folder}`);
+    results.push({
+      name: check.name,
+      stage: check.stage,
+      checks: check.checks,
+      seconds,
+      ...outcome,
+    });
+    if (json) continue;
+    printLine(`${LABELS[outcome.status]} ${check.name}`);
+    for (const message of outcome.messages) printLine(`     ${message}`);
+  }
+  return results;
 }
 
 function asFailure(error: unknown): Outcome {
-  if (error instanceof KilnError) return { failures: [error.message], updated: [] };
-  throw error;
+  if (!(error instanceof KilnError) || error instanceof ProgramMissing) throw error;
+  return { status: "failed", messages: [error.message], evidence: {} };
 }

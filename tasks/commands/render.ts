@@ -13,7 +13,12 @@ import { type Scene, sceneBounds } from "../../src/scene/scene.ts";
 import type { Camera } from "../../src/view/camera.ts";
 import { readFile, statOf, writeFiles } from "../support/files.ts";
 import { numberFlag, settingFlag, sizeFlag, vec3Flag } from "../support/flags.ts";
-import { loadPreset, type NamedPreset, screenshotMismatch } from "../support/presets.ts";
+import {
+  leaveEvidence,
+  loadPreset,
+  type NamedPreset,
+  screenshotMismatch,
+} from "../support/presets.ts";
 import {
   addRuntimeFlags,
   type CommandRuntime,
@@ -162,7 +167,8 @@ async function runVisualTest(
   }
   const mismatch = await screenshotMismatch(preset, png);
   if (!mismatch) return "passed";
-  printError(`${preset.name}: ${mismatch}`);
+  const folder = await leaveEvidence(preset.name, mismatch.evidence);
+  printError(`${preset.name}: ${mismatch.message}${folder ? `; see ${folder}` : ""}`);
   Deno.exitCode = 1;
   return "failed";
 }

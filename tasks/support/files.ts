@@ -29,6 +29,16 @@ export function statOf(path: string): Promise<Deno.FileInfo | undefined> {
   return Deno.stat(path).catch(() => undefined);
 }
 
+/** Every file under a folder, from that folder and with forward slashes, in order. */
+export async function fileNamesUnder(folder: string): Promise<string[]> {
+  const names: string[] = [];
+  for await (const { name, isDirectory } of Deno.readDir(folder)) {
+    if (!isDirectory) names.push(name);
+    else names.push(...(await fileNamesUnder(join(folder, name))).map((path) => `${name}/${path}`));
+  }
+  return names.sort();
+}
+
 /**
  * Writes files, by path, making their folders. All are first written beside their targets and only
  * then renamed, so a failure or an interruption never leaves a part of a file.

@@ -10,6 +10,12 @@ export function numberFlag(text: string): number {
   return value;
 }
 
+export function positiveFlag(text: string): number {
+  const value = numberFlag(text);
+  if (value <= 0) throw new InvalidArgumentError("Expected a number above 0.");
+  return value;
+}
+
 export function wholeNumberFlag(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
   return Number(text);

@@ -1,55 +1,65 @@
 // The golden cases and the presets' screenshots, as checks that `kiln conform` and the tests run.
 
 import { join } from "node:path";
-import { loadCase } from "../../src/conformance/case.ts";
+import { type GoldenCase, loadCase } from "../../src/conformance/case.ts";
+import { askedOutputs } from "../../src/conformance/outsider.ts";
+import type { Outcome } from "../../src/conformance/results.ts";
 import { runCase } from "../../src/conformance/run_case.ts";
+import { InputError } from "../../src/core/errors.ts";
 import type { LoadOptions } from "../../src/formats/files.ts";
 import type { Runtime } from "../../src/gpu/runtime.ts";
 import { encodePng } from "../../src/image/png.ts";
 import { render } from "../../src/render/render.ts";
 import { loadScene } from "../../src/scene/load.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { statOf, writeFiles } from "./files.ts";
-import { leaveEvidence, loadPreset, presetNames, screenshotMismatch } from "./presets.ts";
-
-export interface Outcome {
-  failures: string[];
-  /** The goldens that were rewritten. */
-  updated: string[];
-}
+import { fileNamesUnder, readFile, statOf, writeFiles } from "./files.ts";
+import { type Program, runProgramOnCase } from "./outside_program.ts";
+import { loadPreset, presetNames, screenshotMismatch } from "./presets.ts";
 
 export interface GoldenCheck {
   name: string;
-  /** With `update`, a golden that is Kiln's own and does not match is rewritten. */
-  run(runtime: Runtime & LoadOptions, update: boolean): Promise<Outcome>;
+  stage: string;
+  /** What it checks. */
+  checks: string;
+  /** Runs Kiln. With `update`, a golden that is Kiln's own and does not match is rewritten. */
+  run(runtime: Runtime & LoadOptions, update?: boolean): Promise<Outcome>;
+  /** Runs another implementation. Absent where the check pins only what is Kiln's own. */
+  runProgram?(program: Program): Promise<Outcome>;
 }
 
 export async function goldenChecks(golden: string): Promise<GoldenCheck[]> {
   if (!(await statOf(golden))?.isDirectory) throw new InputError(`${golden}: no such folder`);
   const checks: GoldenCheck[] = [];
   for await (const { name } of Deno.readDir(golden)) {
-    if (await statOf(join(golden, name, "case.json"))) checks.push(caseCheck(golden, name));
+    const path = join(golden, name, "case.json");
+    if (await statOf(path)) {
+      checks.push(caseCheck(golden, name, await loadCase(path, { readFile })));
+    }
   }
   checks.sort((a, b) => a.name < b.name ? -1 : 1);
-  return [...checks, ...(await presetNames(golden)).map((name) => presetCheck(golden, name))];
+  for (const name of await presetNames(golden)) checks.push(presetCheck(golden, name));
+  return checks;
 }
 
-function caseCheck(golden: string, name: string): GoldenCheck {
+function caseCheck(golden: string, name: string, loaded: GoldenCase): GoldenCheck {
+  const folder = join(golden, name);
+  const runProgram = async (program: Program) =>
+    runProgramOnCase(program, loaded, await fileNamesUnder(folder));
   return {
     name,
+    stage: loaded.stage,
+    checks: loaded.checks,
+    runProgram: askedOutputs(loaded).length > 0 ? runProgram : undefined,
     async run(runtime, update) {
-      const outcome: Outcome = { failures: [], updated: [] };
-      for (
-        const failure of await runCase(await loadCase(join(golden, name, "case.json"), runtime))
-      ) {
+      const outcome: Outcome = { status: "passed", messages: [], evidence: {} };
+      for (const failure of await runCase({ ...loaded, runtime })) {
         if (update && failure.update) {
-          await writeFiles([[join(golden, name, failure.output), failure.update]]);
-          outcome.updated.push(failure.output);
-        } else {
-          outcome.failures.push(
-            `${failure.output}: ${failure.message}${await leaveEvidence(name, failure.evidence)}`,
-          );
+          await writeFiles([[join(folder, failure.output), failure.update]]);
+          outcome.messages.push(`updated ${failure.output}`);
+          continue;
         }
+        outcome.status = "failed";
+        outcome.messages.push(`${failure.output}: ${failure.message}`);
+        Object.assign(outcome.evidence, failure.evidence);
       }
       return outcome;
     },
@@ -59,16 +69,20 @@ function caseCheck(golden: string, name: string): GoldenCheck {
 function presetCheck(golden: string, name: string): GoldenCheck {
   return {
     name: `presets/${name}`,
+    stage: "render",
+    checks: "The preset's picture matches its screenshot.",
     async run(runtime, update) {
       const named = await loadPreset(name, golden);
       if (!named.scene) throw new InputError(`The preset ${name} names no scene`);
-      const png = encodePng(
-        (await render(await loadScene(named.scene, runtime), named.preset, runtime)).image,
-      );
+      const { image } = await render(await loadScene(named.scene, runtime), named.preset, runtime);
+      const png = encodePng(image);
       const mismatch = await screenshotMismatch(named, png);
-      if (!mismatch || !update) return { failures: mismatch ? [mismatch] : [], updated: [] };
+      if (!mismatch) return { status: "passed", messages: [], evidence: {} };
+      if (!update) {
+        return { status: "failed", messages: [mismatch.message], evidence: mismatch.evidence };
+      }
       await writeFiles([[named.screenshot, png]]);
-      return { failures: [], updated: [`${name}.png`] };
+      return { status: "passed", messages: [`updated ${name}.png`], evidence: {} };
     },
   };
 }

@@ -2,7 +2,7 @@
 
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { judgeOutput } from "../../src/conformance/judge.ts";
+import { judgeOutput, type Mismatch } from "../../src/conformance/judge.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { parseWith } from "../../src/core/schema.ts";
 import { suggestName } from "../../src/core/suggest.ts";
@@ -59,24 +59,24 @@ export async function loadPreset(source: string, golden = GOLDEN_FOLDER): Promis
 export async function screenshotMismatch(
   preset: NamedPreset,
   png: Uint8Array,
-): Promise<string | undefined> {
+): Promise<Mismatch | undefined> {
   const { name, screenshot, tolerance } = preset;
   if (!await statOf(screenshot)) {
-    return `there is no ${screenshot}; create it with --update-screenshots`;
+    return {
+      message: `there is no ${screenshot}; create it with --update-screenshots`,
+      evidence: {},
+    };
   }
-  const mismatch = judgeOutput(`${name}.png`, png, await readFile(screenshot), { tolerance });
-  return mismatch && `${mismatch.message}${await leaveEvidence(name, mismatch.evidence)}`;
+  return judgeOutput(`${name}.png`, png, await readFile(screenshot), { tolerance });
 }
 
-/** Writes the files, and returns the end of a message that says where they are. */
+/** Writes the files, if there are any, and returns their folder. */
 export async function leaveEvidence(
   name: string,
   evidence: Record<string, Uint8Array>,
-): Promise<string> {
-  const folder = join(MISMATCH_FOLDER, name);
-  const files = Object.entries(evidence).map(([file, bytes]) =>
-    [join(folder, file), bytes] as const
-  );
-  await writeFiles(files);
-  return files.length > 0 ? `; see ${folder}` : "";
+): Promise<string | undefined> {
+  const folder = join(MISMATCH_FOLDER, basename(name));
+  const files = Object.entries(evidence);
+  await writeFiles(files.map(([file, bytes]) => [join(folder, file), bytes]));
+  return files.length > 0 ? folder : undefined;
 }

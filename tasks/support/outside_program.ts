@@ -1,0 +1,139 @@
+// Runs another implementation on one case: `COMMAND REQUEST_FOLDER ANSWER_FOLDER`.
+
+import { join } from "node:path";
+import type { GoldenCase } from "../../src/conformance/case.ts";
+import { askedOutputs, judgeAnswer, requestFiles } from "../../src/conformance/outsider.ts";
+import type { Outcome } from "../../src/conformance/results.ts";
+import { InputError, messageOf, quoted } from "../../src/core/errors.ts";
+import { statOf, writeFiles } from "./files.ts";
+
+export interface Program {
+  /** The executable, then its arguments. */
+  words: string[];
+  /** For each case. */
+  timeoutSeconds: number;
+}
+
+/** The status with which Automake's tests say that they were skipped. */
+const EXIT_UNSUPPORTED = 77;
+const MAX_OUTPUT_BYTES = 64 << 20;
+/** How much of the end of what a program prints is kept. */
+const LOG_CHARACTERS = 4000;
+
+/** Splits a command at spaces outside quotes. No shell is involved, so nothing else is special. */
+export function commandWords(command: string): string[] {
+  const word = /(?:[^\s"']|"[^"]*"|'[^']*')+/g;
+  const words = command.match(word);
+  if (!words || command.replace(word, "").trim() !== "") {
+    throw new InputError(
+      `--impl ${quoted(command)}: ${words ? "a quote is not closed" : "is empty"}`,
+    );
+  }
+  return words.map((part) => part.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+}
+
+/** `names` are those of the files in the case's folder. */
+export async function runProgramOnCase(
+  program: Program,
+  golden: GoldenCase,
+  names: readonly string[],
+): Promise<Outcome> {
+  const folder = await Deno.makeTempDir({ prefix: "kiln-case-" });
+  const request = join(folder, "request"), answer = join(folder, "answer");
+  try {
+    const files = await requestFiles(golden, names);
+    await writeFiles([...files].map(([name, bytes]) => [join(request, name), bytes]));
+    await Deno.mkdir(answer);
+
+    const { ending, code, log } = await runToEnd(program, [request, answer]);
+    const lastLine = log.trim().split("\n").at(-1)!.trim();
+    if (code === 0) return await judgeFolder(golden, answer);
+    if (code === EXIT_UNSUPPORTED) {
+      return { status: "unsupported", messages: lastLine ? [lastLine] : [], evidence: {} };
+    }
+    const messages = [`the program ${ending}${lastLine && `: ${lastLine}`}`];
+    return { status: "failed", messages, evidence: { "log.txt": new TextEncoder().encode(log) } };
+  } finally {
+    await Deno.remove(folder, { recursive: true }).catch(() => {});
+  }
+}
+
+async function runToEnd(
+  { words: [executable, ...args], timeoutSeconds }: Program,
+  folders: string[],
+): Promise<{ ending: string; code?: number; log: string }> {
+  const child = spawn(executable, [...args, ...folders]);
+  const stop = () => stopGroup(child);
+  const interrupt = () => (stop(), Deno.exit(130));
+  let log = "", timedOut = false;
+  const timer = setTimeout(() => (timedOut = true, stop()), 1000 * timeoutSeconds);
+  Deno.addSignalListener("SIGINT", interrupt);
+
+  const giveUp = new AbortController();
+  const reading = [child.stdout, child.stderr].map((stream) => {
+    const tail = new WritableStream<string>({
+      write: (chunk) => void (log = (log + chunk).slice(-LOG_CHARACTERS)),
+    });
+    return stream.pipeThrough(new TextDecoderStream()).pipeTo(tail, { signal: giveUp.signal });
+  });
+  const { code, signal } = await child.status;
+  clearTimeout(timer);
+  Deno.removeSignalListener("SIGINT", interrupt);
+  stop();
+  // A process that left the group may hold the pipes open for good.
+  const patience = setTimeout(() => giveUp.abort(), 1000);
+  await Promise.allSettled(reading);
+  clearTimeout(patience);
+
+  if (timedOut) return { ending: `did not end within ${timeoutSeconds} s (--timeout)`, log };
+  return signal
+    ? { ending: `died of ${signal}`, log }
+    : { ending: `exited with ${code}`, code, log };
+}
+
+/** In a process group of its own, so that what it starts can be stopped with it. */
+function spawn(executable: string, args: string[]): Deno.ChildProcess {
+  const pipes = { stdin: "null", stdout: "piped", stderr: "piped" } as const;
+  try {
+    return new Deno.Command(executable, { args, detached: true, ...pipes }).spawn();
+  } catch (error) {
+    throw new ProgramMissing(`--impl: cannot run ${quoted(executable)}: ${messageOf(error)}`);
+  }
+}
+
+/** Ends the whole run, since no case could fare better. */
+export class ProgramMissing extends InputError {}
+
+function stopGroup(child: Deno.ChildProcess): void {
+  for (const kill of [() => Deno.kill(-child.pid, "SIGKILL"), () => child.kill("SIGKILL")]) {
+    try {
+      return kill();
+    } catch {
+      // It has ended already, or this system has no process groups.
+    }
+  }
+}
+
+async function judgeFolder(golden: GoldenCase, folder: string): Promise<Outcome> {
+  const asked = askedOutputs(golden);
+  const outcome: Outcome = { status: "passed", messages: [], evidence: {} };
+  const missing: string[] = [];
+  for (const output of asked) {
+    const path = join(folder, output), file = await statOf(path);
+    if (!file) {
+      missing.push(output);
+      continue;
+    }
+    const mismatch = file.isFile && file.size <= MAX_OUTPUT_BYTES
+      ? await judgeAnswer(golden, output, await Deno.readFile(path))
+      : { message: `is not a file of at most ${MAX_OUTPUT_BYTES >> 20} MiB`, evidence: {} };
+    if (!mismatch) continue;
+    outcome.status = "failed";
+    outcome.messages.push(`${output}: ${mismatch.message}`);
+    Object.assign(outcome.evidence, mismatch.evidence);
+  }
+  if (missing.length === 0) return outcome;
+  const hasFailed = outcome.status === "failed" || missing.length === asked.length;
+  outcome.messages.push(`the program did not write ${missing.join(", ")}`);
+  return { ...outcome, status: hasFailed ? "failed" : "partial" };
+}
