@@ -48,6 +48,7 @@ export {
   KilnError,
   WorkerError,
 } from "./src/core/errors.ts";
+export { DEFAULT_LIMITS, type Limited, LimitError, type Limits } from "./src/core/limits.ts";
 export { type Gpu, type GpuLimits, type GpuOptions, openGpu } from "./src/gpu/gpu.ts";
 export type { Runtime } from "./src/gpu/runtime.ts";
 export type { Bounds } from "./src/math/bounds.ts";

@@ -1,3 +1,5 @@
+import type { Limited } from "./limits.ts";
+
 /** How far one step of a long job has come. */
 export interface Progress {
   /** What is being done, such as "Cooking meshes". */
@@ -9,7 +11,7 @@ export interface Progress {
 }
 
 /** What every long job accepts beside its options. None of it changes the result. */
-export interface Control {
+export interface Control extends Limited {
   /** Stops the job, which then rejects with the signal's reason. */
   signal?: AbortSignal;
   /** Called as the job advances. */

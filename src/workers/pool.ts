@@ -1,5 +1,6 @@
 import { checkpoint, type Control } from "../core/control.ts";
 import { FormatError, InputError, KilnError, messageOf, WorkerError } from "../core/errors.ts";
+import { LimitError } from "../core/limits.ts";
 import type { Job, JobRequest, WorkerMessage } from "./job.ts";
 import { WORKER_NAME, WORKER_URL } from "./worker.ts";
 
@@ -195,6 +196,6 @@ export class WorkerPool implements Disposable {
 export const CALLING_THREAD: WorkerPool = new WorkerPool(0);
 
 function restoreClass(error: unknown, name: string | undefined): unknown {
-  const type = [InputError, FormatError, KilnError].find((type) => type.name === name);
+  const type = [InputError, FormatError, LimitError, KilnError].find((type) => type.name === name);
   return type ? new type((error as Error).message) : error;
 }

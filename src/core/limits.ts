@@ -1,0 +1,57 @@
+// Sizes past which input is refused at once, before memory is taken for it.
+
+import { InputError } from "./errors.ts";
+
+/** The most that a job takes. Each default is far above ordinary use. */
+export interface Limits {
+  /** Bytes of one file, and of what it decompresses to. Default: 4 GiB. */
+  fileBytes: number;
+  /** Triangles or vertices of one mesh file, with an instanced mesh counted once. Default: 10⁸. */
+  triangles: number;
+  /** Objects of a scene, or instances of a mesh file. Default: 2,000,000. */
+  instances: number;
+  /** Nodes on the way from a root of a hierarchy to a leaf. Default: 100,000. */
+  nodeDepth: number;
+  /** Pixels of one image, read or drawn. Default: 16,384². */
+  imagePixels: number;
+  /** Cells that a bake fills: voxels of an octree, or columns of a navmesh. Default: 2³⁰. */
+  gridCells: number;
+  /** Environments of a sensor world. Default: 65,536. */
+  environments: number;
+}
+
+export const DEFAULT_LIMITS: Readonly<Limits> = {
+  fileBytes: 2 ** 32,
+  triangles: 1e8,
+  instances: 2e6,
+  nodeDepth: 1e5,
+  imagePixels: 2 ** 28,
+  gridCells: 2 ** 30,
+  environments: 2 ** 16,
+};
+
+/** Whatever may carry a caller's own limits, such as a `Control`. */
+export interface Limited {
+  /** Raises or lowers some of the limits on sizes. */
+  limits?: Partial<Limits>;
+}
+
+/** Input is past one of the `Limits`. */
+export class LimitError extends InputError {
+  override name = "LimitError";
+}
+
+export function limitOf({ limits }: Limited, name: keyof Limits): number {
+  return limits?.[name] ?? DEFAULT_LIMITS[name];
+}
+
+/** Throws if `size` is past the limit. `what` starts the message, as in "a.ply: its vertex count". */
+export function checkLimit(holder: Limited, name: keyof Limits, size: number, what: string): void {
+  const limit = limitOf(holder, name);
+  if (size <= limit) return;
+  const [shownSize, shownLimit] = [size, limit].map((count) => count.toLocaleString("en-US"));
+  throw new LimitError(
+    `${what} is ${shownSize}, past the limit of ${shownLimit}; ` +
+      `raise it with --limit ${name}=N, or with limits.${name} in a program`,
+  );
+}
