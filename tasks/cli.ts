@@ -40,10 +40,17 @@ export async function main(args: string[]): Promise<void> {
     } else if (error instanceof KilnError) {
       printError(error.message);
       Deno.exitCode = error instanceof InputError ? 2 : 1;
+    } else if (isOutOfMemory(error)) {
+      printError(`Out of memory (${error.message}); use a smaller input, size or resolution`);
+      Deno.exitCode = 1;
     } else {
       throw error;
     }
   }
+}
+
+function isOutOfMemory(error: unknown): error is RangeError {
+  return error instanceof RangeError && /allocation failed|could not allocate/i.test(error.message);
 }
 
 if (import.meta.main) await main(Deno.args);

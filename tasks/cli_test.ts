@@ -180,3 +180,31 @@ Deno.test("conform --update rewrites Kiln's own goldens, and never one from else
   assertEquals([code, messages[0]], [1, "updated export.obj"]);
   assertStringIncludes(messages[1], "summary.json: triangles is 5, not 6");
 });
+
+Deno.test("--depfile lists the files that were read, and dates a skipped stage", async () => {
+  using place = workplace();
+  Deno.writeTextFileSync(place.at("steps.obj"), `mtllib PAINT.mtl\n${STEPS}`);
+  Deno.writeTextFileSync(place.at("paint.mtl"), "newmtl red\n");
+  await place.json(BAKE);
+  Deno.utimeSync(place.at("out/collision.kiln"), 0, 0);
+  const { stages } = await place.json([...BAKE, "--depfile", "out/steps.d"]);
+  assert(stages[0].skipped && Deno.statSync(place.at("out/collision.kiln")).mtime.getTime() > 0);
+  const [rule] = Deno.readTextFileSync(place.at("out/steps.d")).split("\n\n");
+  assertEquals(rule.split(/[\s\\]+/), ["out/collision.kiln:", "steps.obj", "paint.mtl"]);
+});
+
+Deno.test("--limit reaches every command that reads a file", async () => {
+  using place = workplace();
+  const commands = [
+    BAKE,
+    ["inspect", "steps.obj"],
+    ["query", "steps.obj", "-"],
+    ["export", "steps.obj", "--out", "a.glb"],
+    ["render", "--scene", "steps.obj", ...QUICK],
+  ];
+  for (const args of commands) {
+    const { code, stderr } = await place.run([...args, "--limit", "triangles=4"]);
+    assertEquals(code, 2);
+    assertStringIncludes(stderr, "steps.obj: its number of triangles is 5, past the limit of 4");
+  }
+});

@@ -6,7 +6,7 @@ import { InputError } from "./errors.ts";
 export interface Limits {
   /** Bytes of one file, and of what it decompresses to. Default: 4 GiB. */
   fileBytes: number;
-  /** Triangles or vertices of one mesh file, with an instanced mesh counted once. Default: 10⁸. */
+  /** Triangles of one mesh file, with an instanced mesh counted once. Default: 10⁸. */
   triangles: number;
   /** Objects of a scene, or instances of a mesh file. Default: 2,000,000. */
   instances: number;
@@ -45,7 +45,7 @@ export function limitOf({ limits }: Limited, name: keyof Limits): number {
   return limits?.[name] ?? DEFAULT_LIMITS[name];
 }
 
-/** Throws if `size` is past the limit. `what` starts the message, as in "a.ply: its vertex count". */
+/** Throws if `size` is past the limit. `what` starts the message, as in "a.ply: its number of triangles". */
 export function checkLimit(holder: Limited, name: keyof Limits, size: number, what: string): void {
   const limit = limitOf(holder, name);
   if (size <= limit) return;

@@ -2,7 +2,8 @@
 
 import type { Control } from "../core/control.ts";
 import { InputError, KilnError, messageOf, quoted } from "../core/errors.ts";
-import { imageTypeOf } from "../image/decode.ts";
+import { checkLimit, type Limited, LimitError } from "../core/limits.ts";
+import { claimedPixels, imageTypeOf } from "../image/header.ts";
 import type { EncodedImage } from "../view/material.ts";
 
 /** Reads a whole file, or throws. Paths are the caller's own, or relative ones joined to them. */
@@ -20,20 +21,38 @@ export async function readBytes(path: string, options: LoadOptions): Promise<Uin
   const bytes = await options.readFile(path).catch((error) => {
     throw error instanceof KilnError ? error : new InputError(`${path}: ${messageOf(error)}`);
   });
+  checkLimit(options, "fileBytes", bytes.length, `${path}: its size in bytes`);
   if (String.fromCharCode(...bytes.subarray(0, 24)) === "version https://git-lfs.") {
     throw new InputError(`${path}: is a Git LFS pointer, not the file itself; run "git lfs pull"`);
   }
   const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b && bytes[2] === 8;
-  return isGzip && /\.gz$/i.test(path) ? await gunzip(bytes, path) : bytes;
+  const contents = isGzip && /\.gz$/i.test(path) ? await gunzip(bytes, path, options) : bytes;
+  checkPixels({ name: path, bytes: contents }, options);
+  return contents;
 }
 
-async function gunzip(bytes: Uint8Array, path: string): Promise<Uint8Array> {
+async function gunzip(bytes: Uint8Array, path: string, limited: Limited): Promise<Uint8Array> {
   const zipped = new Blob([bytes as Uint8Array<ArrayBuffer>]).stream();
+  // The size that a gzip file states wraps at 4 GiB and may lie, so the bytes are counted.
+  let size = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output): void {
+      size += chunk.length;
+      checkLimit(limited, "fileBytes", size, `${path}: the size in bytes unzipped so far`);
+      output.enqueue(chunk);
+    },
+  });
   try {
-    return await new Response(zipped.pipeThrough(new DecompressionStream("gzip"))).bytes();
+    const unzipped = zipped.pipeThrough(new DecompressionStream("gzip")).pipeThrough(counter);
+    return await new Response(unzipped).bytes();
   } catch (error) {
+    if (error instanceof LimitError) throw error;
     throw new InputError(`${path}: cannot unzip it: ${messageOf(error)}`);
   }
+}
+
+function checkPixels({ name, bytes }: EncodedImage, limited: Limited): void {
+  checkLimit(limited, "imagePixels", claimedPixels(bytes), `${name}: its number of pixels`);
 }
 
 /** In lower case, with no dot, and looking past a final ".gz". */
@@ -74,7 +93,7 @@ export async function readOptional(
       const path = resolveReference(from, candidate);
       return { path, bytes: await readBytes(path, options) };
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof InputError) || error instanceof LimitError) throw error;
       firstProblem ??= error.message;
     }
   }
@@ -94,6 +113,7 @@ export async function readImage(
 
 /** The image if Kiln can decode its format, or else undefined with a warning. */
 export function checkedImage(image: EncodedImage, control: Control): EncodedImage | undefined {
+  checkPixels(image, control);
   if (imageTypeOf(image.bytes)) return image;
   control.onWarning?.(`${image.name}: not a PNG or JPEG image; going on without this texture`);
   return undefined;

@@ -1,6 +1,8 @@
 // Mesh files by their extension. Each reader and writer loads only when a file needs it.
 
 import { InputError } from "../core/errors.ts";
+import { checkLimit } from "../core/limits.ts";
+import { triangleCount } from "../mesh/mesh.ts";
 import { baseNameOf, extensionOf, type LoadOptions, readBytes } from "./files.ts";
 import { type Model, modelOf } from "./model.ts";
 
@@ -23,7 +25,12 @@ export async function loadModel(path: string, options: LoadOptions): Promise<Mod
     const known = [...READERS.keys()].map((extension) => `.${extension}`).join(", ");
     throw new InputError(`${path}: not a kind of mesh file that Kiln reads (${known})`);
   }
-  return await reader(await readBytes(path, options), path, options);
+  const model = await reader(await readBytes(path, options), path, options);
+  // A glTF is checked before it is read. In the other formats each triangle takes bytes of the file.
+  const meshes = [...new Set(model.instances.map(({ mesh }) => mesh))];
+  const triangles = meshes.reduce((sum, mesh) => sum + triangleCount(mesh), 0);
+  checkLimit(options, "triangles", triangles, `${path}: its number of triangles`);
+  return model;
 }
 
 /**

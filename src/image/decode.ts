@@ -1,15 +1,6 @@
 import { InputError, messageOf } from "../core/errors.ts";
+import { imageTypeOf } from "./header.ts";
 import type { Image } from "./image.ts";
-
-/** The image formats that Kiln decodes, by their media types. */
-export type ImageType = "image/png" | "image/jpeg";
-
-/** What the bytes are, whatever their file is called. */
-export function imageTypeOf(bytes: Uint8Array): ImageType | undefined {
-  if (bytes[0] === 0x89 && bytes[1] === 0x50) return "image/png";
-  if (bytes[0] === 0xff && bytes[1] === 0xd8) return "image/jpeg";
-  return undefined;
-}
 
 /** A PNG or JPEG file as pixels. `name` is for error messages. Each decoder loads on first use. */
 export async function decodeImage(bytes: Uint8Array, name: string): Promise<Image> {
@@ -21,7 +12,9 @@ export async function decodeImage(bytes: Uint8Array, name: string): Promise<Imag
   try {
     const { width, height, data } = jpeg.decode(bytes, {
       useTArray: true,
-      maxMemoryUsageInMB: 4096,
+      // Kiln has its own limit, which it checks as it loads a file.
+      maxMemoryUsageInMB: Infinity,
+      maxResolutionInMP: Infinity,
     });
     return { width, height, data };
   } catch (error) {

@@ -25,8 +25,7 @@ export interface PresetFile extends Preset {
   tolerance: ImageTolerance;
 }
 
-const MAX_SIDE = 16384;
-const side = z.int().min(1).max(MAX_SIDE);
+const side = z.int().min(1);
 
 const presetShape = {
   mode: z.string().optional(),

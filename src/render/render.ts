@@ -1,4 +1,5 @@
 import { InputError, quoted } from "../core/errors.ts";
+import { checkLimit } from "../core/limits.ts";
 import { parseWith } from "../core/schema.ts";
 import { suggestName } from "../core/suggest.ts";
 import type { Model } from "../formats/model.ts";
@@ -26,6 +27,8 @@ export async function render(
   prepared: Prepared = {},
 ): Promise<Rendering> {
   const checked = parseWith(presetSchema, preset, "Preset");
+  const [width, height] = checked.size ?? [0, 0];
+  checkLimit(runtime, "imagePixels", width * height, "The number of pixels to draw");
   const name = checked.mode ?? "shaded";
   const mode = await loadMode(name);
   const settings = parseWith(mode.settings, checked.settings ?? {}, `Settings of mode ${name}`);

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { memoize } from "../core/arrays.ts";
 import { InputError } from "../core/errors.ts";
+import { checkLimit } from "../core/limits.ts";
 import {
   boundsSchema,
   colorSchema,
@@ -78,8 +79,11 @@ export async function loadSceneFile(path: string, options: LoadOptions): Promise
     const where = `${path}: objects[${id}].geometry`;
     const loaded = await loadGeometry(geometry, files, where).catch((error) => {
       const isUnplaced = error instanceof InputError && !error.message.startsWith(path);
-      throw isUnplaced ? new InputError(`${error.message} (named by ${where})`) : error;
+      if (isUnplaced) error.message += ` (named by ${where})`;
+      throw error;
     });
+    const count = descriptions.length + loaded.parts.length;
+    checkLimit(options, "instances", count, `${path}: the number of instances by objects[${id}]`);
     const pose = composeTransform({ position, rotation });
     const materials = material && [await loadMaterial(material, imageAt)];
     loaded.parts.forEach((part, index) =>

@@ -12,7 +12,8 @@ import { loadScene } from "../../src/scene/load.ts";
 import type { Scene } from "../../src/scene/scene.ts";
 import { summarizeScene } from "../../src/scene/summary.ts";
 import { cachedReport, type CacheEntry, cachePath, digestOf } from "../support/bake_cache.ts";
-import { writeFiles } from "../support/files.ts";
+import { depfileText } from "../support/depfile.ts";
+import { touchFiles, withAnyCase, writeFiles } from "../support/files.ts";
 import { listFlag, settingFlag } from "../support/flags.ts";
 import {
   addRuntimeFlags,
@@ -27,6 +28,7 @@ export interface BakeFlags extends RuntimeFlags {
   stage?: string[];
   set?: Record<string, unknown>;
   force?: boolean;
+  depfile?: string;
   json?: boolean;
 }
 
@@ -43,6 +45,7 @@ export function define(command: Command): void {
       settingFlag,
     )
     .option("--force", "bake also the stages whose inputs are unchanged")
+    .option("--depfile <file>", "also write there the files read, as a rule for Make or Ninja")
     .option("--json", "print the result as JSON")
     .action(async (source: string, flags: BakeFlags) => {
       using runtime = await openRuntime(flags);
@@ -57,13 +60,15 @@ export async function bakeCommand(
 ): Promise<void> {
   const { bounds, ...overrides } = flags.set ?? {};
   const wanted = (flags.stage ?? STAGE_NAMES).map((name) => stageRow(name, "--stage").name);
-  const { scene, warnings, digests } = await loadInputs(source, runtime);
+  const { scene, warnings, digests, paths } = await loadInputs(source, runtime);
   if (bounds !== undefined) scene.bounds = parseWith(boundsSchema, bounds, "--set bounds");
   const inputs = await digestOf(JSON.stringify([manifest.version, digests, scene.bounds]));
   // Every option is checked before any stage takes its time.
   const plans = await planStages(scene, wanted, overrides);
 
+  const outputs = wanted.map((name) => join(flags.out, `${name}.kiln`));
   const files = new Map<string, Uint8Array | string>();
+  if (flags.depfile) files.set(flags.depfile, depfileText(outputs, paths));
   const stages: BakeReport["stages"] = [];
   for (const name of STAGE_NAMES) {
     const plan = plans.get(name);
@@ -94,25 +99,30 @@ export async function bakeCommand(
     }),
   );
   await writeFiles(files);
+  // A build tool goes by dates, and would ask again and again for a stage that was skipped.
+  if (flags.depfile) await touchFiles(outputs);
   printResult(stages.filter(({ name }) => plans.has(name)), reportPath, warnings, flags, runtime);
 }
 
-/** The scene, and a digest of each file that went into it. */
+/** The scene, and the path and digest of each file that went into it. */
 async function loadInputs(
   source: string,
   runtime: CommandRuntime,
-): Promise<{ scene: Scene; warnings: string[]; digests: string[] }> {
+): Promise<{ scene: Scene; warnings: string[]; digests: string[]; paths: string[] }> {
   const warnings: string[] = [];
   const digests = [basename(source)];
+  const paths = new Set<string>();
   const scene = await loadScene(source, {
+    ...runtime,
     async readFile(path) {
       const bytes = await runtime.readFile(path);
       digests.push(await digestOf(bytes));
+      paths.add(await withAnyCase(path));
       return bytes;
     },
     onWarning: printAndKeep(warnings),
   });
-  return { scene, warnings, digests };
+  return { scene, warnings, digests, paths: [...paths] };
 }
 
 function printAndKeep(warnings: string[]): (text: string) => void {

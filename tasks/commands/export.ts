@@ -3,17 +3,23 @@ import { basename, dirname, join } from "node:path";
 import { decodeStage } from "../../src/bake/bake.ts";
 import type { ExportOptions } from "../../src/bake/stage.ts";
 import { InputError } from "../../src/core/errors.ts";
-import { extensionOf, readBytes } from "../../src/formats/files.ts";
+import { extensionOf, type LoadOptions, readBytes } from "../../src/formats/files.ts";
 import { exportModel } from "../../src/formats/mesh_files.ts";
 import { type Model, modelTriangleCount } from "../../src/formats/model.ts";
 import { loadScene } from "../../src/scene/load.ts";
 import { sceneModel } from "../../src/scene/scene.ts";
-import { readFile, writeFiles } from "../support/files.ts";
+import { writeFiles } from "../support/files.ts";
 import { numberFlag } from "../support/flags.ts";
-import { printJson, printLine, printWarning } from "../support/terminal.ts";
+import { addLimitFlag, type LimitFlags, loadOptions } from "../support/loading.ts";
+import { printJson, printLine } from "../support/terminal.ts";
+
+interface ExportFlags extends ExportOptions, LimitFlags {
+  out: string;
+  json?: boolean;
+}
 
 export function define(command: Command): void {
-  command
+  addLimitFlag(command)
     .argument("<file>", "a .kiln file; or a scene or mesh file, to convert it")
     .requiredOption("--out <file>", "an .obj or .glb file")
     .option("--error <distance>", "for lod: the cut's error, in scene units", numberFlag)
@@ -22,9 +28,9 @@ export function define(command: Command): void {
     .action(
       async (
         path: string,
-        { out, json, ...options }: ExportOptions & { out: string; json?: boolean },
+        { out, json, limit, ...options }: ExportFlags,
       ) => {
-        const result = await exportedFrom(path, options);
+        const result = await exportedFrom(path, options, loadOptions({ limit }));
         const isModel = !(result instanceof Uint8Array);
         const named = isModel ? await exportModel(result, out) : new Map([[basename(out), result]]);
         const files = new Map([...named].map(([name, bytes]) => [join(dirname(out), name), bytes]));
@@ -39,13 +45,17 @@ export function define(command: Command): void {
     );
 }
 
-async function exportedFrom(path: string, options: ExportOptions): Promise<Model | Uint8Array> {
+async function exportedFrom(
+  path: string,
+  options: ExportOptions,
+  loading: LoadOptions,
+): Promise<Model | Uint8Array> {
   if (extensionOf(path) === "kiln") {
-    const { stage, baked } = await decodeStage(await readBytes(path, { readFile }), path);
+    const { stage, baked } = await decodeStage(await readBytes(path, loading), path);
     return await stage.export(baked, options);
   }
   if (Object.keys(options).length > 0) {
     throw new InputError("--error and --format apply only to .kiln files");
   }
-  return sceneModel(await loadScene(path, { readFile, onWarning: printWarning }));
+  return sceneModel(await loadScene(path, loading));
 }

@@ -1,26 +1,27 @@
 import type { Command } from "commander";
 import type { JsonObject } from "../../src/core/json.ts";
-import { extensionOf, readBytes } from "../../src/formats/files.ts";
+import { extensionOf, type LoadOptions, readBytes } from "../../src/formats/files.ts";
 import { loadScene } from "../../src/scene/load.ts";
 import { summarizeScene } from "../../src/scene/summary.ts";
-import { readFile } from "../support/files.ts";
-import { printError, printSummary, printWarning } from "../support/terminal.ts";
+import { addLimitFlag, type LimitFlags, loadOptions } from "../support/loading.ts";
+import { printError, printSummary } from "../support/terminal.ts";
 
 export function define(command: Command): void {
-  command
+  addLimitFlag(command)
     .argument("<file>", "a mesh file, a scene, or a .kiln file, which is also validated")
     .option("--json", "print the summary as JSON")
-    .action(async (path: string, { json }: { json?: boolean }) => {
+    .action(async (path: string, flags: LimitFlags & { json?: boolean }) => {
+      const loading = loadOptions(flags);
       const summary = extensionOf(path) === "kiln"
-        ? await inspectBaked(path)
-        : summarizeScene(await loadScene(path, { readFile, onWarning: printWarning }));
-      printSummary(summary, json);
+        ? await inspectBaked(path, loading)
+        : summarizeScene(await loadScene(path, loading));
+      printSummary(summary, flags.json);
     });
 }
 
-async function inspectBaked(path: string): Promise<JsonObject> {
+async function inspectBaked(path: string, loading: LoadOptions): Promise<JsonObject> {
   const { decodeStage } = await import("../../src/bake/bake.ts");
-  const bytes = await readBytes(path, { readFile });
+  const bytes = await readBytes(path, loading);
   const { stage, options, baked } = await decodeStage(bytes, path);
   const problems = stage.validate(baked);
   for (const problem of problems) printError(`${path}: ${problem}`);

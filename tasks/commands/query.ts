@@ -2,43 +2,51 @@ import type { Command } from "commander";
 import { join } from "node:path";
 import { type BakedStage, decodeStage, runStage } from "../../src/bake/bake.ts";
 import { createAnswerer } from "../../src/bake/queries.ts";
-import { extensionOf } from "../../src/formats/files.ts";
+import { extensionOf, type LoadOptions, readBytes } from "../../src/formats/files.ts";
 import { loadScene } from "../../src/scene/load.ts";
-import { readFile, readLines, statOf } from "../support/files.ts";
-import { printError, printJson, printWarning, showProgress } from "../support/terminal.ts";
+import { readLines, statOf } from "../support/files.ts";
+import { addLimitFlag, type LimitFlags, loadOptions } from "../support/loading.ts";
+import { printError, printJson } from "../support/terminal.ts";
 
 export function define(command: Command): void {
-  command
+  addLimitFlag(command)
     .argument("<source>", "a scene, a folder that `kiln bake` wrote, or one .kiln file")
     .argument("<queries>", "a file with one JSON query a line, or - for standard input")
     .option("--json", "print the answers as one JSON array, instead of a line each")
-    .action(async (source: string, queries: string, { json }: { json?: boolean }) => {
-      const answerTo = createAnswerer(await stageOpener(source));
-      const answers = [];
-      const errors = new Set<unknown>();
-      let lineNumber = 0;
-      for await (const line of readLines(queries)) {
-        lineNumber++;
-        if (line.trim() === "") continue;
-        const answer = await answerTo(line, `${queries === "-" ? "stdin" : queries}:${lineNumber}`);
-        if (answer.error && !errors.has(answer.error)) printError(String(answer.error));
-        if (answer.error) errors.add(answer.error);
-        if (json) answers.push(answer);
-        else printJson(answer);
-      }
-      if (json) printJson(answers);
-      if (errors.size > 0) Deno.exitCode = 2;
-    });
+    .action(
+      async (source: string, queries: string, { json, limit }: LimitFlags & { json?: boolean }) => {
+        const answerTo = createAnswerer(await stageOpener(source, loadOptions({ limit })));
+        const answers = [];
+        const errors = new Set<unknown>();
+        let lineNumber = 0;
+        for await (const line of readLines(queries)) {
+          lineNumber++;
+          if (line.trim() === "") continue;
+          const answer = await answerTo(
+            line,
+            `${queries === "-" ? "stdin" : queries}:${lineNumber}`,
+          );
+          if (answer.error && !errors.has(answer.error)) printError(String(answer.error));
+          if (answer.error) errors.add(answer.error);
+          if (json) answers.push(answer);
+          else printJson(answer);
+        }
+        if (json) printJson(answers);
+        if (errors.size > 0) Deno.exitCode = 2;
+      },
+    );
 }
 
-async function stageOpener(source: string): Promise<(stage: string) => Promise<BakedStage>> {
+async function stageOpener(
+  source: string,
+  loading: LoadOptions,
+): Promise<(stage: string) => Promise<BakedStage>> {
   const open = async (path: string, stage: string) =>
-    decodeStage(await readFile(path), path, stage);
+    decodeStage(await readBytes(path, loading), path, stage);
   if ((await statOf(source))?.isDirectory) {
     return (stage) => open(join(source, `${stage}.kiln`), stage);
   }
   if (extensionOf(source) === "kiln") return (stage) => open(source, stage);
-  const control = { onWarning: printWarning, onProgress: showProgress };
-  const scene = await loadScene(source, { readFile, ...control });
-  return (stage) => runStage(stage, scene, {}, control);
+  const scene = await loadScene(source, loading);
+  return (stage) => runStage(stage, scene, {}, loading);
 }

@@ -15,7 +15,7 @@ export async function readFile(path: string): Promise<Uint8Array> {
 }
 
 /** Files made on Windows often name each other in another letter case than they were saved in. */
-async function withAnyCase(path: string): Promise<string> {
+export async function withAnyCase(path: string): Promise<string> {
   if (dirname(path) === path || await statOf(path)) return path;
   const folder = await withAnyCase(dirname(path));
   const wanted = basename(path).toLowerCase();
@@ -68,6 +68,16 @@ export async function writeFiles(
   } catch (error) {
     await Promise.allSettled(staged.map(([temporary]) => Deno.remove(temporary)));
     throw new InputError(`Cannot write ${current}: ${causeOf(error)}`);
+  }
+}
+
+/** Sets the files' dates to now. */
+export async function touchFiles(paths: string[]): Promise<void> {
+  const now = new Date();
+  for (const path of paths) {
+    await Deno.utime(path, now, now).catch((error) => {
+      throw new InputError(`Cannot write ${path}: ${causeOf(error)}`);
+    });
   }
 }
 

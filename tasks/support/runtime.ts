@@ -6,11 +6,10 @@ import type { LoadOptions } from "../../src/formats/files.ts";
 import { type Gpu, openGpu } from "../../src/gpu/gpu.ts";
 import type { Runtime } from "../../src/gpu/runtime.ts";
 import { WorkerPool } from "../../src/workers/pool.ts";
-import { readFile } from "./files.ts";
 import { wholeNumberFlag } from "./flags.ts";
-import { printWarning, showProgress } from "./terminal.ts";
+import { addLimitFlag, type LimitFlags, loadOptions } from "./loading.ts";
 
-export interface RuntimeFlags {
+export interface RuntimeFlags extends LimitFlags {
   device?: "auto" | "cpu" | "gpu";
   workers?: number;
 }
@@ -20,7 +19,7 @@ export type CommandRuntime = Runtime & LoadOptions & Disposable & { description:
 
 export function addRuntimeFlags(command: Command): Command {
   const device = new Option("--device <device>", "auto takes a hardware GPU if there is one");
-  return command
+  return addLimitFlag(command)
     .addOption(device.choices(["auto", "cpu", "gpu"]).default("auto"))
     .option(
       "--workers <n>",
@@ -31,7 +30,7 @@ export function addRuntimeFlags(command: Command): Command {
 
 /** Starts the workers and opens the device. Commands print its `description` with their results. */
 export async function openRuntime(
-  { device = "auto", workers }: RuntimeFlags,
+  { device = "auto", workers, limit }: RuntimeFlags,
 ): Promise<CommandRuntime> {
   const pool = new WorkerPool(workers);
   const gpu = await chooseGpu(device).catch((error) => {
@@ -44,9 +43,7 @@ export async function openRuntime(
     pool,
     gpu,
     description,
-    readFile,
-    onProgress: showProgress,
-    onWarning: printWarning,
+    ...loadOptions({ limit }),
     [Symbol.dispose]() {
       pool.close();
       gpu?.close();

@@ -7,6 +7,7 @@ import { counted, InputError, messageOf, quoted } from "../../core/errors.ts";
 import { isRecord } from "../../core/json.ts";
 import { type LoadOptions, readBytes, readOptional, resolveReference } from "../files.ts";
 import { decodeText, parseJson } from "../text.ts";
+import { checkSizes } from "./sizes.ts";
 import { checkStructure } from "./structure.ts";
 
 type Resources = Record<string, Uint8Array<ArrayBuffer>>;
@@ -32,6 +33,7 @@ export async function openGltf(
   }
   json.asset.version = "2.0";
   checkStructure(json, path);
+  checkSizes(json, path, options);
   // glTF-Transform splits a matrix into three parts, which loses shear and fails on a zero scale.
   for (const node of json.nodes ?? []) node.extras = { matrix: node.matrix };
 

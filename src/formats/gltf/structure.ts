@@ -21,9 +21,6 @@ const COMPONENTS: Record<string, number> = {
   MAT4: 16,
 };
 
-/** An accessor with no buffer costs memory that the file's size does not show. */
-const MAX_UNBACKED_ELEMENTS = 2 ** 28;
-
 type List = "nodes" | "meshes" | "accessors" | "bufferViews" | "buffers" | "materials" | "scenes";
 
 /** Throws unless references lead somewhere, data lies within its buffer, and nodes form trees. */
@@ -67,14 +64,17 @@ export function checkStructure(json: GLTF.IGLTF, path: string): void {
   if (problem) fail(problem);
 }
 
+/** NaN for an unknown type. */
+export function elementBytesOf({ componentType, type }: GLTF.IAccessor): number {
+  return COMPONENT_BYTES[componentType] * COMPONENTS[type];
+}
+
 function accessorProblem(accessor: GLTF.IAccessor, view?: GLTF.IBufferView): string | undefined {
   const { count, byteOffset = 0 } = accessor;
-  const elementBytes = COMPONENT_BYTES[accessor.componentType] * COMPONENTS[accessor.type];
+  const elementBytes = elementBytesOf(accessor);
   if (!elementBytes) return "has an unknown type";
   if (!Number.isInteger(count) || count < 0) return `has a count of ${count}`;
-  if (!view) {
-    return count > MAX_UNBACKED_ELEMENTS ? `claims ${count} elements and has no data` : undefined;
-  }
+  if (!view) return undefined;
   const end = byteOffset + (view.byteStride || elementBytes) * (count - 1) + elementBytes;
   if (byteOffset >= 0 && end <= view.byteLength) return undefined;
   return `claims ${count} elements, which reach past the end of its buffer view`;

@@ -12,7 +12,7 @@ import {
   KHRTextureTransform,
 } from "@gltf-transform/extensions";
 import { gather, memoize, sequence } from "../../core/arrays.ts";
-import { imageTypeOf } from "../../image/decode.ts";
+import { imageTypeOf } from "../../image/header.ts";
 import { columnOf, IDENTITY, isMirrored, type Mat4 } from "../../math/transform.ts";
 import { dot, length, normalize, scale } from "../../math/vec3.ts";
 import { mapVectors, type Mesh, transformMesh, triangleCount } from "../../mesh/mesh.ts";

@@ -1,4 +1,4 @@
-import { imageTypeOf } from "../../image/decode.ts";
+import { imageTypeOf } from "../../image/header.ts";
 import {
   isMirrored,
   normalTransform,

@@ -1,7 +1,7 @@
 // Height maps. A file's rows are the field's rows, so down the picture is +x, and right is +z.
 
 import { InputError } from "../../core/errors.ts";
-import { imageTypeOf } from "../../image/decode.ts";
+import { imageTypeOf } from "../../image/header.ts";
 import type { HeightArrays } from "./samples.ts";
 
 /** The heights in a file. Those above 32767 make all be stored 32768 lower, as the offset says. */

@@ -1,0 +1,46 @@
+// --limit, and what every command hands the library to load files with.
+
+import { type Command, InvalidArgumentError } from "commander";
+import { checkLimit, DEFAULT_LIMITS, type Limited, type Limits } from "../../src/core/limits.ts";
+import { suggestName } from "../../src/core/suggest.ts";
+import type { LoadOptions } from "../../src/formats/files.ts";
+import { readFile, statOf } from "./files.ts";
+import { printWarning, showProgress } from "./terminal.ts";
+
+export interface LimitFlags {
+  limit?: Partial<Limits>;
+}
+
+const LIMIT_NAMES = Object.keys(DEFAULT_LIMITS);
+
+export function addLimitFlag(command: Command): Command {
+  return command.option(
+    "--limit <name=N>",
+    `changes a limit on sizes: ${LIMIT_NAMES.join(", ")}; may be repeated`,
+    limitFlag,
+  );
+}
+
+function limitFlag(text: string, earlier: Partial<Limits> = {}): Partial<Limits> {
+  const [name, value] = text.split(/=(.*)/s);
+  if (!LIMIT_NAMES.includes(name)) {
+    throw new InvalidArgumentError(`Unknown limit; ${suggestName(name, LIMIT_NAMES)}`);
+  }
+  if (!(Number(value) > 0)) throw new InvalidArgumentError(`Expected a size, as in ${name}=2e9.`);
+  return { ...earlier, [name]: Number(value) };
+}
+
+/** The disk and the terminal. */
+export function loadOptions({ limit: limits }: LimitFlags): LoadOptions {
+  return {
+    limits,
+    readFile: (path) => readWithin(path, { limits }),
+    onProgress: showProgress,
+    onWarning: printWarning,
+  };
+}
+
+async function readWithin(path: string, limited: Limited): Promise<Uint8Array> {
+  checkLimit(limited, "fileBytes", (await statOf(path))?.size ?? 0, `${path}: its size in bytes`);
+  return await readFile(path);
+}
