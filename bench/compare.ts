@@ -1,17 +1,29 @@
-// `deno task compare [--json] [--only ID,...]`: Kiln against its peers, and against its targets.
+// `deno task compare`: Kiln against its peers, against its targets, and against an earlier run.
 
 import { Command } from "commander";
+import { messageOf } from "../src/core/errors.ts";
 import { suggestName } from "../src/core/suggest.ts";
+import { writeFiles } from "../tasks/support/files.ts";
 import { listFlag } from "../tasks/support/flags.ts";
 import { filesUnder } from "../tasks/support/repository.ts";
+import { describeResult, parseSavedRun, type Result, resultOf } from "./support/results.ts";
 import type { Row } from "./support/row.ts";
+
+interface Flags {
+  only?: string[];
+  json?: boolean;
+  save?: string;
+  against?: string;
+}
 
 const command = new Command("deno task compare")
   .option("--only <ids>", "the rows to measure", listFlag)
   .option("--json", "print an array of { id, value, peer, ... }")
+  .option("--save <file>", "also write that array to a file")
+  .option("--against <file>", "show each row's change since the run that was saved there")
   .exitOverride(({ exitCode }) => Deno.exit(exitCode === 0 ? 0 : 2))
   .parse(Deno.args, { from: "user" });
-const { only, json } = command.opts<{ only?: string[]; json?: boolean }>();
+const { only, json, save, against } = command.opts<Flags>();
 
 // Each file in rows/ exports its `rows`.
 const rows: Row[] = [];
@@ -20,19 +32,16 @@ const ids = rows.map(({ id }) => id);
 const unknown = only?.find((id) => !ids.includes(id));
 if (unknown !== undefined) command.error(`error: no row ${unknown}; ${suggestName(unknown, ids)}`);
 
-const results = [];
-for (const { measure, ...row } of rows.filter(({ id }) => only?.includes(id) ?? true)) {
-  const { value, peer, detail } = await measure();
-  const { id, atLeast = -Infinity, atMost = Infinity } = row;
-  const met = value === null ? null : value >= atLeast && value <= atMost;
-  results.push({ ...row, value, peer, met, detail });
+Deno.chdir(Deno.env.get("INIT_CWD") ?? ".");
+const earlier = against === undefined ? undefined : await Deno.readTextFile(against)
+  .then(parseSavedRun)
+  .catch((error) => command.error(`error: --against ${against}: ${messageOf(error)}`));
 
-  const target = row.atLeast === undefined ? `at most ${atMost}` : `at least ${atLeast}`;
-  const verdict = met === null ? "skipped" : met ? "met" : "MISSED";
-  const shown = value === null ? "-" : String(Number(value.toPrecision(value < 1000 ? 3 : 6)));
-  const line = `${id.padEnd(15)}${shown.padStart(7)}  ${target.padEnd(15)}${
-    verdict.padEnd(8)
-  }${detail} (${peer})`;
-  (json ? console.error : console.log)(line);
+const results: Result[] = [];
+for (const row of rows.filter(({ id }) => only?.includes(id) ?? true)) {
+  const result = resultOf(row, await row.measure(), earlier?.get(row.id));
+  results.push(result);
+  (json ? console.error : console.log)(describeResult(result));
 }
 if (json) console.log(JSON.stringify(results));
+if (save !== undefined) await writeFiles([[save, `${JSON.stringify(results, null, 2)}\n`]]);
