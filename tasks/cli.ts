@@ -1,9 +1,9 @@
 // The command line: `kiln <command>`. A command's code loads only when that command is run.
 
 import { Command, CommanderError } from "commander";
-import manifest from "../deno.json" with { type: "json" };
 import { InputError, KilnError } from "../src/core/errors.ts";
 import { printError } from "./support/terminal.ts";
+import { VERSION } from "./support/version.ts";
 
 /** Each module adds its arguments, options and action to the command that it is given. */
 const COMMANDS: [string, string, () => Promise<{ define(command: Command): void }>][] = [
@@ -22,7 +22,7 @@ const COMMANDS: [string, string, () => Promise<{ define(command: Command): void 
 
 /** Runs one command, and sets `Deno.exitCode`: 0 done, 1 a check failed, 2 bad input or usage. */
 export async function main(args: string[]): Promise<void> {
-  const program = new Command("kiln").version(manifest.version).exitOverride()
+  const program = new Command("kiln").version(VERSION).exitOverride()
     .description(
       "Bakes 3D scenes into what engines and simulators need, and queries and renders them.",
     );

@@ -1,5 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { join } from "node:path";
+import manifest from "../deno.json" with { type: "json" };
 import { decodePng } from "../src/image/png.ts";
 import { kiln } from "../src/testing/cli.ts";
 import { temporaryFolder } from "../src/testing/files.ts";
@@ -207,4 +208,8 @@ Deno.test("--limit reaches every command that reads a file", async () => {
     assertEquals(code, 2);
     assertStringIncludes(stderr, "steps.obj: its number of triangles is 5, past the limit of 4");
   }
+});
+
+Deno.test("--version is the package's", async () => {
+  assertEquals((await kiln(".", ["--version"])).stdout.trim(), manifest.version);
 });

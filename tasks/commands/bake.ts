@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { basename, join } from "node:path";
-import manifest from "../../deno.json" with { type: "json" };
 import { type BakedStage, configureStage, encodeStage } from "../../src/bake/bake.ts";
 import { type BakeReport, reportPage, type StageReport } from "../../src/bake/report.ts";
 import { STAGE_NAMES, stageRow } from "../../src/bake/stages.ts";
@@ -22,6 +21,7 @@ import {
   type RuntimeFlags,
 } from "../support/runtime.ts";
 import { printJson, printLine, printWarning } from "../support/terminal.ts";
+import { VERSION } from "../support/version.ts";
 
 export interface BakeFlags extends RuntimeFlags {
   out: string;
@@ -62,7 +62,7 @@ export async function bakeCommand(
   const wanted = (flags.stage ?? STAGE_NAMES).map((name) => stageRow(name, "--stage").name);
   const { scene, warnings, digests, paths } = await loadInputs(source, runtime);
   if (bounds !== undefined) scene.bounds = parseWith(boundsSchema, bounds, "--set bounds");
-  const inputs = await digestOf(JSON.stringify([manifest.version, digests, scene.bounds]));
+  const inputs = await digestOf(JSON.stringify([VERSION, digests, scene.bounds]));
   // Every option is checked before any stage takes its time.
   const plans = await planStages(scene, wanted, overrides);
 
