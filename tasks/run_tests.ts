@@ -33,7 +33,7 @@ function fallbackImportMap(): string {
 }
 
 silenceMesa();
-const flags = ["--no-check", "--parallel", ...PERMISSIONS];
+const flags = ["--no-check", "--parallel", "--doc", ...PERMISSIONS];
 if (!await canLoadStdAssert()) {
   console.error("JSR cannot be reached, so the tests use a stand-in for @std/assert.");
   flags.push(`--import-map=${fallbackImportMap()}`);

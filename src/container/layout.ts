@@ -1,4 +1,4 @@
-// What the writer and the reader of a .kiln file agree on. docs/formats.md describes it in full.
+// What the writer and the reader of a .kiln file agree on. docs/formats/container.md describes it in full.
 
 import type { TypedArray } from "../core/arrays.ts";
 import { crc32 } from "./crc32.ts";
