@@ -12,7 +12,7 @@ import { type View, writeViewRay } from "../view/camera.ts";
 import type { Frame } from "./mode.ts";
 
 /** Pixels cast at once: enough to keep a GPU or many workers busy, in bounded memory. */
-const BAND_PIXELS = 2 ** 18;
+export const BAND_PIXELS = 2 ** 18;
 
 /** Both levels over the frame's model. Hits name its instances and their triangles. */
 export function buildWorld({ model, trees }: Pick<Frame, "model" | "trees">): InstanceBvh {
@@ -65,7 +65,7 @@ export async function* castCameraRays(
 }
 
 /** A lattice in which no two samples share a row or a column, so that edges at any angle smooth. */
-function samplePosition(sample: number, samples: number): [number, number] {
+export function samplePosition(sample: number, samples: number): [number, number] {
   const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
   return [
     (sample + 0.5) / samples,

@@ -1,6 +1,7 @@
 // Mode "shaded": matt surfaces under direct light with ray-cast shadows, and a little fill light.
 
 import { z } from "zod";
+import type { RayCaster } from "../bvh/rays.ts";
 import { colorSchema, strictObject } from "../core/schema.ts";
 import { luminance } from "../image/color.ts";
 import { createHdrImage, type HdrImage, type Image } from "../image/image.ts";
@@ -8,21 +9,24 @@ import { exposureFor, toneMap } from "../image/tone_map.ts";
 import { EmitterSampler } from "../scene/emitters.ts";
 import { SurfaceReader } from "../scene/surface.ts";
 import { LightArrival } from "../view/light.ts";
-import { loadTextures } from "../view/textures.ts";
+import { loadTextures, type Samplers } from "../view/textures.ts";
 import { type Band, castCameraRays, createFrameCaster } from "./camera_rays.ts";
-import { DirectLight } from "./direct_light.ts";
-import type { RenderMode } from "./mode.ts";
+import { DirectLight, type SoftShadows } from "./direct_light.ts";
+import type { Frame, RenderMode } from "./mode.ts";
 import { smoothLight } from "./smooth_light.ts";
 import { VisiblePoints } from "./visible_points.ts";
 
-const settings = strictObject({
+/** The settings of every mode that lights its surfaces with `shadeBands`. */
+export const shadingShape = {
   samples: z.int().min(1).max(4096).default(4),
   lightSamples: z.int().min(1).max(4096).default(4),
   smoothing: z.int().min(0).max(16).default(2),
   ambient: z.number().min(0).default(0.25),
   exposure: z.number().positive().optional(),
   background: colorSchema.default([0.03, 0.035, 0.045]),
-});
+};
+
+const settings = strictObject(shadingShape);
 
 type Settings = z.output<typeof settings>;
 
@@ -30,53 +34,70 @@ export const shadedMode: RenderMode<Settings> = {
   settings,
   async render(frame, settings, runtime) {
     const { model, view } = frame;
-    const { samples, lightSamples } = settings;
     // Workers decode the textures while this thread builds the trees.
     const [samplers, frameCaster] = await Promise.all([
       loadTextures(new Set(model.instances.flatMap(({ materials }) => materials)), runtime),
       createFrameCaster(frame, runtime),
     ]);
     using caster = frameCaster;
-    const surface = new SurfaceReader(model.instances, samplers);
-    const emitters = new EmitterSampler(model.instances, samplers);
-    const lights = model.lights.map((light) => new LightArrival(light));
-
-    const film = new Film(view.width, view.height, settings);
-    let shadowRays = 0;
-    for await (const band of castCameraRays(view, caster, samples, runtime)) {
-      const points = new VisiblePoints(band, view, surface, 1 / Math.sqrt(samples));
-      const direct = new DirectLight(points, caster);
-      for (let i = 0; i < lightSamples && emitters.count > 0; i++) {
-        await direct.addEmitters(
-          emitters,
-          i * samples + band.sample,
-          samples * lightSamples,
-          1 / lightSamples,
-          view.width,
-        );
-      }
-      // Only the emitters are sampled; the other lights' shadows are exact, and stay sharp.
-      if (emitters.count > 0) {
-        direct.irradiance.set(
-          smoothLight(points, direct.irradiance, view.width, settings.smoothing),
-        );
-      }
-      for (const light of lights) await direct.addLight(light);
-      film.addBackground(band);
-      film.addPoints(points, direct.irradiance);
-      shadowRays += direct.raysCast;
-    }
-
-    const exposure = settings.exposure ?? film.meteredExposure();
-    const counts = { cameraRays: samples * view.width * view.height, shadowRays, exposure };
-    return {
-      image: film.develop(exposure),
-      radiance: film.radiance,
-      device: caster.description,
-      counts,
-    };
+    const { exposure, shadowRays, ...picture } = await shadeBands(
+      castCameraRays(view, caster, settings.samples, runtime),
+      frame,
+      { surface: new SurfaceReader(model.instances, samplers), samplers, shadows: caster },
+      settings,
+    );
+    const cameraRays = settings.samples * view.width * view.height;
+    return { ...picture, device: caster.description, counts: { cameraRays, shadowRays, exposure } };
   },
 };
+
+/** What the bands' hits refer to, the model's textures, and what blocks the light. */
+export interface Shading {
+  surface: SurfaceReader;
+  samplers: Samplers;
+  shadows: RayCaster | SoftShadows;
+}
+
+/** Lights what the bands hit with the frame's lights and emitters, and develops the picture. */
+export async function shadeBands(
+  bands: AsyncIterable<Band>,
+  { model, view }: Frame,
+  { surface, samplers, shadows }: Shading,
+  settings: Settings,
+): Promise<{ image: Image; radiance: HdrImage; exposure: number; shadowRays: number }> {
+  const { samples, lightSamples } = settings;
+  const emitters = new EmitterSampler(model.instances, samplers);
+  const lights = model.lights.map((light) => new LightArrival(light));
+
+  const film = new Film(view.width, view.height, settings);
+  let shadowRays = 0;
+  for await (const band of bands) {
+    const points = new VisiblePoints(band, view, surface, 1 / Math.sqrt(samples));
+    const direct = new DirectLight(points, shadows);
+    for (let i = 0; i < lightSamples && emitters.count > 0; i++) {
+      await direct.addEmitters(
+        emitters,
+        i * samples + band.sample,
+        samples * lightSamples,
+        1 / lightSamples,
+        view.width,
+      );
+    }
+    // Only the emitters are sampled; the other lights' shadows are exact, and stay sharp.
+    if (emitters.count > 0) {
+      direct.irradiance.set(
+        smoothLight(points, direct.irradiance, view.width, settings.smoothing),
+      );
+    }
+    for (const light of lights) await direct.addLight(light);
+    film.addBackground(band);
+    film.addPoints(points, direct.irradiance);
+    shadowRays += direct.raysCast;
+  }
+
+  const exposure = settings.exposure ?? film.meteredExposure();
+  return { image: film.develop(exposure), radiance: film.radiance, exposure, shadowRays };
+}
 
 /** Sums each pixel's samples, in layers that the exposure treats differently. */
 class Film {
