@@ -38,11 +38,15 @@ export class Container {
   readonly arrays = new Map<string, TypedArray>();
   readonly #name: string;
 
-  /** Opens `bytes`, or throws a `FormatError` that starts with `name`. */
-  constructor(bytes: Uint8Array, name: string, expected?: Format) {
+  /**
+   * Opens `bytes`, or throws a `FormatError` that starts with `name`. With `stopsBefore`, they end
+   * where that array starts, and it and any later ones are left out.
+   */
+  constructor(bytes: Uint8Array, name: string, expected?: Format, stopsBefore?: string) {
     this.#name = name;
     this.header = readHeader(bytes, name, expected);
-    const { fileBytes, spans } = this.header;
+    const { spans } = this.header;
+    const fileBytes = spans.get(stopsBefore!)?.byteOffset ?? this.header.fileBytes;
     if (bytes.length < fileBytes) throw truncated(name, bytes.length, fileBytes);
     this.check(
       bytes.length === fileBytes,
@@ -51,6 +55,7 @@ export class Container {
 
     const aligned = bytes.byteOffset % LENGTH_BYTES === 0 ? bytes : new Uint8Array(bytes);
     for (const [arrayName, { dtype, byteOffset, length, checksum }] of spans) {
+      if (arrayName === stopsBefore) break;
       const buffer = aligned.buffer as ArrayBuffer;
       const array = new ARRAY_TYPES[dtype](buffer, aligned.byteOffset + byteOffset, length);
       const isIntact = checksumOf(bytesOf(array)) === checksum;
