@@ -1,4 +1,10 @@
-import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
+import {
+  assert,
+  assertEquals,
+  assertRejects,
+  assertStringIncludes,
+  assertThrows,
+} from "@std/assert";
 import published from "../../docs/scene.schema.json" with { type: "json" };
 import { InputError } from "../core/errors.ts";
 import { composeTransform } from "../math/transform.ts";
@@ -25,6 +31,12 @@ const AWKWARD_SCENES = {
     geometry: { type: "plane" },
     transform: composeTransform({ rotation: [0, 0, 1, 1] }),
   }],
+  "a flat floor": [meshObject(gridMesh(2, 2, (u, v) => [8 * u, 0, -8 * v]))],
+  "a flat wall": [meshObject(gridMesh(2, 2, (u, v) => [8 * u, 8 * v, 0]))],
+  "hills 100 km out": [meshObject(hills(4), { position: [1e5, 1e5, -1e5] })],
+  "hills with their vertices 100 km out": [
+    meshObject(gridMesh(4, 4, (u, v) => [1e5 + 8 * u, u * v, 1e5 - 8 * v])),
+  ],
   "a mirrored speck": [meshObject(hills(2), { scale: [-1e-4, 1e-4, 1e-4] })],
 };
 
@@ -48,6 +60,21 @@ for (const name of STAGE_NAMES) {
     );
   });
 }
+
+Deno.test("no stage is given a coordinate that it cannot compute with", () => {
+  for (const bad of [NaN, Infinity, -1e30]) {
+    const objects = [
+      meshObject(meshOf([0, 0, 0, 1, bad, 0, 0, 0, 1])),
+      meshObject(hills(1), { position: [0, bad, 0] }),
+      { geometry: { type: "sphere", radius: Math.abs(bad) } },
+      { geometry: { type: "plane" }, transform: composeTransform({ position: [bad, 0, 0] }) },
+    ];
+    for (const object of objects) {
+      const pair = [meshObject(hills(1)), { ...object, name: "odd" }];
+      assertThrows(() => createScene(pair), InputError, 'Object 1 ("odd")');
+    }
+  }
+});
 
 Deno.test("collision geometry has the same bytes on workers", async () => {
   const scene = createScene([meshObject(hills(230)), meshObject(hills(220))]);

@@ -2,7 +2,7 @@
 
 import { InputError } from "../core/errors.ts";
 import { checkLimit } from "../core/limits.ts";
-import { triangleCount } from "../mesh/mesh.ts";
+import { type Mesh, triangleCount } from "../mesh/mesh.ts";
 import { baseNameOf, extensionOf, type LoadOptions, readBytes } from "./files.ts";
 import { type Model, modelOf } from "./model.ts";
 
@@ -30,7 +30,18 @@ export async function loadModel(path: string, options: LoadOptions): Promise<Mod
   const meshes = [...new Set(model.instances.map(({ mesh }) => mesh))];
   const triangles = meshes.reduce((sum, mesh) => sum + triangleCount(mesh), 0);
   checkLimit(options, "triangles", triangles, `${path}: its number of triangles`);
+  for (const mesh of meshes) clearBrokenAttributes(mesh, path, options);
   return model;
+}
+
+/** Exporters write NaN for the normals and uvs of degenerate faces, which is no reason to give up. */
+function clearBrokenAttributes(mesh: Mesh, path: string, { onWarning }: LoadOptions): void {
+  for (const name of ["normals", "uvs", "colors"] as const) {
+    const values = mesh[name];
+    if (!values || values.every(Number.isFinite)) continue;
+    mesh[name] = values.map((value) => Number.isFinite(value) ? value : 0);
+    onWarning?.(`${path}: some of its ${name} are not finite; going on with zeros for those`);
+  }
 }
 
 /**

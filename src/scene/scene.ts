@@ -1,5 +1,4 @@
 import type { Model } from "../formats/model.ts";
-import { geometryBounds } from "../geometry/bounds.ts";
 import type { Geometry } from "../geometry/geometry.ts";
 import { geometryTriangles } from "../geometry/tessellate.ts";
 import { type Bounds, centerOf, EMPTY_BOUNDS, isEmpty, padded, union } from "../math/bounds.ts";
@@ -9,6 +8,9 @@ import { type Mesh, transformMesh } from "../mesh/mesh.ts";
 import type { Camera } from "../view/camera.ts";
 import type { Light } from "../view/light.ts";
 import { DEFAULT_MATERIAL, type Material } from "../view/material.ts";
+import { checkObjects, finiteBounds } from "./extent.ts";
+
+export { finiteBounds };
 
 /** A geometry, placed in a scene. */
 export interface SceneObject {
@@ -58,13 +60,15 @@ export function createScene(
   objects: readonly ObjectDescription[],
   rest: Partial<Omit<Scene, "objects">> = {},
 ): Scene {
+  const created = objects.map(createObject);
+  checkObjects(created);
   return {
     lights: [],
     cameras: [],
     up: "y",
     bake: {},
     ...rest,
-    objects: objects.map(createObject),
+    objects: created,
   };
 }
 
@@ -87,16 +91,6 @@ export function sceneOfModel({ instances, lights, cameras }: Model): Scene {
     geometry: { type: "triangleMesh", mesh } as const,
   }));
   return createScene(objects, { lights, cameras });
-}
-
-/** The box around all but the planes. */
-export function finiteBounds(
-  objects: readonly Pick<SceneObject, "geometry" | "transform">[],
-): Bounds {
-  return objects.map(({ geometry, transform }) =>
-    geometryBounds(geometry, transform) ?? EMPTY_BOUNDS
-  )
-    .reduce(union, EMPTY_BOUNDS);
 }
 
 /** How far around its origin a plane is kept when the scene has nothing else. */

@@ -10,6 +10,7 @@ import type {
 } from "@gltf-transform/extensions";
 import { memoize } from "../../core/arrays.ts";
 import type { Control } from "../../core/control.ts";
+import { InputError, quoted } from "../../core/errors.ts";
 import type { Wrap } from "../../image/mipmap.ts";
 import { scale } from "../../math/vec3.ts";
 import { DEFAULT_MATERIAL, type Material, type Texture } from "../../view/material.ts";
@@ -76,6 +77,17 @@ export function materialReader(
       doubleSided: source.getDoubleSided(),
       unlit: source.getExtension("KHR_materials_unlit") !== null,
     };
+    const factors = [
+      ...material.baseColor,
+      ...material.emission,
+      material.roughness,
+      material.metallic,
+    ];
+    if (!factors.every(Number.isFinite)) {
+      throw new InputError(
+        `${path}: material ${quoted(material.name)} has a factor that is not a number`,
+      );
+    }
     const info = baseInfo ?? source.getEmissiveTextureInfo();
     return {
       material,
