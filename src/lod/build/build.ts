@@ -1,0 +1,81 @@
+import { parseWith } from "../../core/schema.ts";
+import { InputError, quoted } from "../../core/errors.ts";
+import { type Model, modelOf } from "../../formats/model.ts";
+import type { Runtime } from "../../gpu/runtime.ts";
+import { checkTriangles, type Mesh, triangleCount, vertexCount } from "../../mesh/mesh.ts";
+import { CALLING_THREAD } from "../../workers/pool.ts";
+import { buildLodTree } from "../bvh/build.ts";
+import { flattenLodTree } from "../bvh/flatten.ts";
+import type { ClusterLod } from "../lod.ts";
+import { type LodOptions, lodOptionsSchema } from "../options.ts";
+import { ATTRIBUTES } from "../vertices.ts";
+import {
+  buildHierarchy,
+  type Hierarchy,
+  hierarchyJob,
+  type HierarchyRequest,
+} from "./hierarchy.ts";
+import { assembleTables } from "./tables.ts";
+
+/** A mesh with more triangles is spread over the workers. A smaller one goes whole to one. */
+const LARGE_MESH = 20_000;
+
+/**
+ * Builds the cluster hierarchy of each distinct mesh, and the BVH over all of their instances. The
+ * result does not depend on the number of workers.
+ */
+export async function buildLod(
+  input: Mesh | Model,
+  lodOptions: LodOptions = {},
+  runtime: Runtime = {},
+): Promise<ClusterLod> {
+  const options = parseWith(lodOptionsSchema, lodOptions, "LOD options");
+  const { instances } = "instances" in input ? input : modelOf(input);
+
+  const numbers = new Map<Mesh, number>();
+  const requests: HierarchyRequest[] = [];
+  const objects = instances.map(({ name, mesh, transform, materials }, index) => {
+    if (!numbers.has(mesh)) {
+      const what = `Object ${name ? quoted(name) : index}`;
+      checkMesh(mesh, what);
+      numbers.set(mesh, requests.push({ mesh, what, options }) - 1);
+    }
+    return { name, mesh: numbers.get(mesh)!, transform, materials };
+  });
+
+  const hierarchies = await buildHierarchies(requests, runtime);
+  const meshes = hierarchies.map(({ description }) => description);
+  const parts = { options, meshes, objects, ...assembleTables(hierarchies, options.pageBytes) };
+  return { ...parts, bvh: flattenLodTree(buildLodTree(parts)) };
+}
+
+async function buildHierarchies(
+  requests: HierarchyRequest[],
+  runtime: Runtime,
+): Promise<Hierarchy[]> {
+  const small = requests.filter(({ mesh }) => triangleCount(mesh) <= LARGE_MESH);
+  const pool = small.length > 1 && runtime.pool || CALLING_THREAD;
+  const built = await pool.map(hierarchyJob, small, runtime, "Building small hierarchies");
+  const known = new Map(small.map((request, i) => [request, built[i]]));
+
+  const hierarchies: Hierarchy[] = [];
+  for (const request of requests) {
+    hierarchies.push(known.get(request) ?? await buildHierarchy(request, runtime));
+  }
+  return hierarchies;
+}
+
+/** meshoptimizer would read out of range in silence. */
+function checkMesh(mesh: Mesh, what: string): void {
+  checkTriangles(mesh, what);
+  const lengths = [
+    ...ATTRIBUTES.map(({ name, width }) => [name, width * vertexCount(mesh)] as const),
+    ["materialIndices", triangleCount(mesh)] as const,
+  ];
+  for (const [name, wanted] of lengths) {
+    const found = mesh[name]?.length ?? wanted;
+    if (found !== wanted) {
+      throw new InputError(`${what}: ${name} has ${found} numbers, not ${wanted}`);
+    }
+  }
+}

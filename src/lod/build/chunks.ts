@@ -1,0 +1,45 @@
+// Clustering the source is the longest single step, so it is cut into chunks for the workers.
+
+import { gather, sequence } from "../../core/arrays.ts";
+import { mortonEncode } from "../../math/morton.ts";
+import { radixSort } from "../../math/radix_sort.ts";
+import { subtract } from "../../math/vec3.ts";
+import type { Source } from "./source.ts";
+
+/** It does not depend on the number of workers, so neither do the clusters. */
+const CHUNK_TRIANGLES = 32768;
+const CELLS = 32;
+const CODE_BITS = 15;
+
+/** The triangles in boxes of the mesh, which are halved until they hold few enough. */
+export function splitIntoChunks(
+  { vertices: { positions }, indices, bounds }: Source,
+): Uint32Array[] {
+  const count = indices.length / 3;
+  if (count <= CHUNK_TRIANGLES) return count > 0 ? [indices] : [];
+
+  const [lowX, lowY, lowZ] = bounds.min;
+  const cellsPerUnit = CELLS / Math.max(...subtract(bounds.max, bounds.min));
+  const cellOf = (offset: number) => Math.max(0, Math.min(CELLS - 1, (offset * cellsPerUnit) | 0));
+  const keys = new Uint32Array(count), values = sequence(count);
+  for (let triangle = 0; triangle < count; triangle++) {
+    const at = 3 * indices[3 * triangle];
+    keys[triangle] = mortonEncode(
+      cellOf(positions[at] - lowX),
+      cellOf(positions[at + 1] - lowY),
+      cellOf(positions[at + 2] - lowZ),
+    );
+  }
+  radixSort({ keys, values }, CODE_BITS);
+
+  const split = (start: number, end: number, bit: number): Uint32Array[] => {
+    if (start === end) return [];
+    if (end - start <= CHUNK_TRIANGLES || bit < 0) {
+      return [gather(indices, values.subarray(start, end), 3)];
+    }
+    let middle = start;
+    while (middle < end && (keys[middle] & (1 << bit)) === 0) middle++;
+    return [...split(start, middle, bit - 1), ...split(middle, end, bit - 1)];
+  };
+  return split(0, count, CODE_BITS - 1);
+}

@@ -1,0 +1,113 @@
+// Step 1: a mesh as the builder wants it. No later step makes or moves a vertex.
+
+import { gather } from "../../core/arrays.ts";
+import { type Bounds, isEmpty } from "../../math/bounds.ts";
+import { subtract } from "../../math/vec3.ts";
+import { type Mesh, meshBounds, triangleCount, vertexCount } from "../../mesh/mesh.ts";
+import { weldEqual } from "../../mesh/weld.ts";
+import { share } from "../../workers/buffers.ts";
+import type { LodMesh } from "../lod.ts";
+import { refineClasses, type Vertices, weldVertices } from "../vertices.ts";
+import { checkRange, largestMove, snapVertices } from "./grid.ts";
+
+/** The bits of `SourceVertices.seams`. */
+export const UV_SEAM = 1;
+export const MATERIAL_SEAM = 2;
+
+/** The vertices of all levels, which every job reads. */
+export interface SourceVertices extends Vertices {
+  /** The first vertex at the same position. Adjacency and locks go by this, not by index. */
+  positionIds: Uint32Array;
+  /** The material of the triangles that use it. */
+  materials?: Float32Array;
+  /** By position id: in what the vertices at that position differ. */
+  seams: Uint8Array;
+  /** By position id: whether two groups of the current round share it. */
+  isLocked: Uint8Array;
+  /** For measured errors, the positions before they were snapped. */
+  exactPositions?: Float32Array;
+}
+
+export interface Source {
+  vertices: SourceVertices;
+  indices: Uint32Array;
+  description: LodMesh;
+  bounds: Bounds;
+}
+
+/** Drops triangles that repeat a position, joins equal vertices, and snaps them to the grids. */
+export function prepareSource(
+  mesh: Mesh,
+  what: string,
+  positionBits: number,
+  isMeasured: boolean,
+): Source {
+  const exactIds = weldEqual(mesh.positions);
+  const welded = weldVertices(withoutCollapsed(mesh, exactIds), exactIds, true);
+  const bounds = meshBounds({ positions: mesh.positions, indices: welded.origins });
+  if (!isEmpty(bounds)) checkRange(bounds, what);
+  const extent = Math.max(0, ...subtract(bounds.max, bounds.min));
+  const { snapped, steps } = snapVertices(welded, extent / 2 ** positionBits);
+
+  const positionIds = weldEqual(snapped.positions);
+  const materials = welded.materialIndices && materialsByVertex(welded, welded.materialIndices);
+  const seams = new Uint8Array(positionIds.length);
+  if (snapped.uvs) markSeams(seams, UV_SEAM, positionIds, snapped.uvs);
+  if (materials) markSeams(seams, MATERIAL_SEAM, positionIds, materials);
+
+  const vertices = {
+    ...snapped,
+    positionIds,
+    materials,
+    seams,
+    isLocked: new Uint8Array(positionIds.length),
+    exactPositions: isMeasured ? welded.positions : undefined,
+  };
+  const gridError = largestMove(welded.positions, snapped.positions);
+  const description = { steps, gridError, hasMaterials: materials !== undefined };
+  return { vertices, indices: welded.indices, description, bounds };
+}
+
+/** The same vertices in memory that workers see too. */
+export function shareVertices(vertices: SourceVertices): SourceVertices {
+  const entries = Object.entries(vertices).map(([name, array]) => [name, array && share(array)]);
+  return Object.fromEntries(entries);
+}
+
+function withoutCollapsed(mesh: Mesh, positionIds: Uint32Array): Mesh {
+  const { indices, materialIndices } = mesh;
+  const kept = new Uint32Array(triangleCount(mesh));
+  let count = 0;
+  for (let triangle = 0, at = 0; at < indices.length; triangle++, at += 3) {
+    const a = positionIds[indices[at]];
+    const b = positionIds[indices[at + 1]];
+    const c = positionIds[indices[at + 2]];
+    if (a !== b && b !== c && c !== a) kept[count++] = triangle;
+  }
+  if (count === kept.length) return mesh;
+  return {
+    ...mesh,
+    indices: gather(indices, kept.subarray(0, count), 3),
+    materialIndices: materialIndices && gather(materialIndices, kept.subarray(0, count)),
+  };
+}
+
+function materialsByVertex(mesh: Mesh, materialIndices: Uint16Array): Float32Array {
+  const materials = new Float32Array(vertexCount(mesh));
+  mesh.indices.forEach((vertex, corner) => {
+    materials[vertex] = materialIndices[Math.floor(corner / 3)];
+  });
+  return materials;
+}
+
+function markSeams(
+  seams: Uint8Array,
+  bit: number,
+  positionIds: Uint32Array,
+  values: Float32Array,
+): void {
+  const classes = refineClasses(positionIds, values);
+  positionIds.forEach((first, vertex) => {
+    if (classes[vertex] !== classes[first]) seams[first] |= bit;
+  });
+}

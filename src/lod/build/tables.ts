@@ -1,0 +1,81 @@
+// The hierarchies of all meshes as one set of tables, and their groups in pages.
+
+import { crc32 } from "../../container/crc32.ts";
+import { type ClusterLod, type LodClusters, type LodPages, NO_SOURCE } from "../lod.ts";
+import { BOUNDS_FLOATS } from "./clusterize.ts";
+import { join, startsOf } from "./clusters.ts";
+import type { BuiltGroup, Hierarchy } from "./hierarchy.ts";
+
+interface Row {
+  group: BuiltGroup;
+  mesh: number;
+  /** Levels below its mesh's root. */
+  depth: number;
+}
+
+export function assembleTables(
+  hierarchies: readonly Hierarchy[],
+  pageBytes: number,
+): Pick<ClusterLod, "groups" | "clusters" | "pages"> {
+  // All roots come first, and every group comes after those that hold what was made from it. So
+  // any number of pages, taken from the start, is a whole surface.
+  const rows = hierarchies.flatMap(({ groups }, mesh) =>
+    groups.map((group): Row => ({ group, mesh, depth: groups.at(-1)!.level - group.level }))
+  ).sort((a, b) => a.depth - b.depth);
+
+  const groups = {
+    mesh: Uint32Array.from(rows, ({ mesh }) => mesh),
+    level: Uint16Array.from(rows, ({ group }) => group.level),
+    error: Float32Array.from(rows, ({ group }) => group.error),
+    sphere: new Float32Array(
+      rows.flatMap(({ group: { sphere } }) => [...sphere.center, sphere.radius]),
+    ),
+    clusterStarts: startsOf(rows.map(({ group }) => group.sources.length)),
+    byteStarts: startsOf(rows.map(({ group }) => group.bytes.length)),
+  };
+  return { groups, clusters: clusterTable(rows, hierarchies), pages: paginate(rows, pageBytes) };
+}
+
+function clusterTable(rows: readonly Row[], hierarchies: readonly Hierarchy[]): LodClusters {
+  const numbers = new Map(rows.map(({ group }, number) => [group, number]));
+  const triangleCounts = rows.flatMap(({ group }) => group.triangleCounts);
+  const count = triangleCounts.length;
+  const table = {
+    group: new Uint32Array(count),
+    source: new Int32Array(count),
+    triangleStarts: startsOf(triangleCounts),
+    box: new Float32Array(6 * count),
+    cone: new Float32Array(4 * count),
+  };
+
+  let cluster = 0;
+  rows.forEach(({ group: { sources, bounds }, mesh }, number) => {
+    sources.forEach((source, i) => {
+      const at = BOUNDS_FLOATS * i, maker = hierarchies[mesh].groups[source];
+      table.group[cluster] = number;
+      table.source[cluster] = source === NO_SOURCE ? NO_SOURCE : numbers.get(maker)!;
+      table.box.set(bounds.subarray(at, at + 6), 6 * cluster);
+      table.cone.set(bounds.subarray(at + 6, at + BOUNDS_FLOATS), 4 * cluster++);
+    });
+  });
+  return table;
+}
+
+function paginate(rows: readonly Row[], pageBytes: number): LodPages {
+  const pages: Uint8Array[][] = [];
+  let room = 0;
+  for (const { group: { bytes } } of rows) {
+    if (bytes.length > room) {
+      pages.push([]);
+      room = pageBytes;
+    }
+    pages.at(-1)!.push(bytes);
+    room -= bytes.length;
+  }
+  const bytes = pages.map((groups) => join(groups).values);
+  return {
+    groupStarts: startsOf(pages.map((groups) => groups.length)),
+    checksum: Uint32Array.from(bytes, crc32),
+    bytes,
+  };
+}

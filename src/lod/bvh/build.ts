@@ -1,0 +1,99 @@
+// Scene root, placed meshes, levels, then a 4-ary tree over each level's groups. A tree for each
+// level keeps like errors together, so that one test rejects a whole level that is too fine.
+
+import { boundsAt, centerOf, roundUpToFloat32, transformBounds, union } from "../../math/bounds.ts";
+import { type ClusterLod, NO_SOURCE, rangeAt } from "../lod.ts";
+import { splitAtMedian } from "../median_split.ts";
+import { enclosingSphere, sphereAround, sphereAt } from "../spheres.ts";
+import { createNode, type LodNode } from "./node.ts";
+
+type Parts = Pick<ClusterLod, "meshes" | "objects" | "groups" | "clusters">;
+
+const BRANCHING = 4;
+
+/** The scene's root. An object with no triangles gets no node. */
+export function buildLodTree(parts: Parts): LodNode {
+  const leaves = Array.from(parts.groups.mesh, (_, group) => leafOf(parts, group));
+  const meshRoots = new Map<number, LodNode>();
+  let clustersListed = 0;
+  for (const [mesh, ofMesh] of Map.groupBy(leaves, ({ meshIndex }) => meshIndex)) {
+    const levels = Map.groupBy(ofMesh, ({ lodLevel }) => lodLevel);
+    const levelRoots = [...levels.values()].reverse()
+      .map((ofLevel) => parentOf(subtreesOver(ofLevel), "VIRTUAL_NODE"));
+    const root = { ...parentOf(levelRoots, "VIRTUAL_NODE"), lodLevel: -1 };
+    clustersListed = numberDown(root, 1, clustersListed);
+    meshRoots.set(mesh, root);
+  }
+
+  const children = parts.objects.flatMap(({ mesh }, objectIndex) => {
+    const root = meshRoots.get(mesh);
+    return root ? [{ ...root, objectIndex }] : [];
+  });
+  const scene = createNode({ status: "VIRTUAL_NODE", children, end: clustersListed });
+  if (children.length === 0) return scene;
+  const box = children
+    .map((child) => transformBounds(parts.objects[child.objectIndex].transform, child.box))
+    .reduce(union);
+  return {
+    ...scene,
+    box,
+    parentSphere: enclosingSphere([sphereAround(box)]),
+    normalizedError: children.reduce((most, child) => Math.max(most, child.normalizedError), 0),
+    parentNormalizedError: Infinity,
+  };
+}
+
+function leafOf({ meshes, groups, clusters }: Parts, group: number): LodNode {
+  const clusterIndices = rangeAt(groups.clusterStarts, group);
+  const parentSphere = sphereAt(groups.sphere, group);
+  const errors = clusterIndices.map((cluster) => {
+    const source = clusters.source[cluster];
+    return source === NO_SOURCE ? meshes[groups.mesh[group]].gridError : groups.error[source];
+  });
+  return createNode({
+    status: "LEAF",
+    clusterIndices,
+    parentSphere,
+    normalizedError: roundUpToFloat32(Math.max(...errors) / parentSphere.radius),
+    parentNormalizedError: roundUpToFloat32(groups.error[group] / parentSphere.radius),
+    box: clusterIndices.map((cluster) => boundsAt(clusters.box, cluster)).reduce(union),
+    lodLevel: groups.level[group],
+    meshIndex: groups.mesh[group],
+  });
+}
+
+/** Up to four trees that hold the leaves: two median cuts, each along the longest axis. */
+function subtreesOver(leaves: LodNode[]): LodNode[] {
+  if (leaves.length <= BRANCHING) return leaves;
+  const halve = (nodes: LodNode[]) => splitAtMedian(nodes, ({ box }) => centerOf(box));
+  return halve(leaves).flatMap(halve)
+    .map((quarter) => quarter.length === 1 ? quarter[0] : parentOf(subtreesOver(quarter), "NODE"));
+}
+
+/** A node whose error, seen from anywhere, is at least that of each child. */
+function parentOf(children: LodNode[], status: LodNode["status"]): LodNode {
+  const parentSphere = enclosingSphere(children.map((child) => child.parentSphere));
+  const largest = (error: "normalizedError" | "parentNormalizedError"): number => {
+    const lengths = children.map((child) => child[error] * child.parentSphere.radius);
+    return roundUpToFloat32(Math.max(...lengths) / parentSphere.radius);
+  };
+  return createNode({
+    status,
+    children,
+    parentSphere,
+    normalizedError: largest("normalizedError"),
+    parentNormalizedError: largest("parentNormalizedError"),
+    box: children.map(({ box }) => box).reduce(union),
+    lodLevel: children[0].lodLevel,
+    meshIndex: children[0].meshIndex,
+  });
+}
+
+/** Sets `depth`, `start` and `end` throughout a tree, and returns its `end`. */
+function numberDown(node: LodNode, depth: number, start: number): number {
+  node.depth = depth;
+  node.start = start;
+  node.end = start + node.clusterIndices.length;
+  for (const child of node.children) node.end = numberDown(child, depth + 1, node.end);
+  return node.end;
+}

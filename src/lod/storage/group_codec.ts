@@ -1,0 +1,113 @@
+// The bytes of one group: three little-endian u32s (the vertex count, and the lengths of the next
+// two streams), then vertices, indices and perhaps materials, each through a meshoptimizer codec.
+
+import { MeshoptDecoder } from "meshoptimizer/decoder";
+import { MeshoptEncoder } from "meshoptimizer/encoder";
+import { bytesOf } from "../../core/arrays.ts";
+import { FormatError, messageOf } from "../../core/errors.ts";
+import { checkTriangles, type Mesh, triangleCount, vertexCount } from "../../mesh/mesh.ts";
+import { join } from "../build/clusters.ts";
+import type { ClusterLod, LodMesh } from "../lod.ts";
+import { ATTRIBUTES } from "../vertices.ts";
+import { pageOf } from "./pages.ts";
+
+await Promise.all([MeshoptDecoder.ready, MeshoptEncoder.ready]);
+
+const HEADER_BYTES = 12;
+const VERTEX_CODEC_LEVEL = 2;
+const VERTEX_CODEC_VERSION = 1;
+
+/** The attributes that a mesh has, and where each is among a vertex's `stride` integers. */
+function layoutOf({ steps }: LodMesh) {
+  let stride = 0;
+  const columns = ATTRIBUTES.filter(({ name }) => steps[name]).map(({ name, width }) => {
+    const offset = stride;
+    stride += width;
+    return { name, width, offset, step: steps[name]! };
+  });
+  return { columns, stride };
+}
+
+/** The vertices must lie on the mesh's grids. Decoding may start a triangle at another corner. */
+export function encodeGroup(group: Mesh, description: LodMesh): Uint8Array {
+  const { columns, stride } = layoutOf(description), count = vertexCount(group);
+  const cells = new Int32Array(stride * count);
+  for (const { name, width, offset, step } of columns) {
+    const values = group[name]!;
+    for (let from = 0, to = offset; from < values.length; from += width, to += stride) {
+      for (let k = 0; k < width; k++) cells[to + k] = values[from + k] / step;
+    }
+  }
+
+  const vertices = encodeRows(cells, count);
+  const indices = MeshoptEncoder.encodeIndexBuffer(bytesOf(group.indices), group.indices.length, 4);
+  const streams = [
+    bytesOf(Uint32Array.of(count, vertices.length, indices.length)),
+    vertices,
+    indices,
+  ];
+  if (description.hasMaterials) {
+    streams.push(encodeRows(new Int32Array(group.materialIndices!), triangleCount(group)));
+  }
+  return join(streams).values;
+}
+
+function encodeRows(cells: Int32Array, rows: number): Uint8Array {
+  return MeshoptEncoder.encodeVertexBufferLevel(
+    bytesOf(cells),
+    rows,
+    cells.byteLength / rows,
+    VERTEX_CODEC_LEVEL,
+    VERTEX_CODEC_VERSION,
+  );
+}
+
+/** The triangles of a loaded group, cluster after cluster. Its indices are checked. */
+export function decodeGroup(lod: ClusterLod, group: number): Mesh {
+  const { groups: { byteStarts, clusterStarts, mesh }, clusters: { triangleStarts }, pages } = lod;
+  const page = pageOf(pages, group), pageStart = byteStarts[pages.groupStarts[page]];
+  const bytes = pages.bytes[page]!
+    .subarray(byteStarts[group] - pageStart, byteStarts[group + 1] - pageStart);
+  const triangles = triangleStarts[clusterStarts[group + 1]] - triangleStarts[clusterStarts[group]];
+  try {
+    return decodeStreams(bytes, triangles, lod.meshes[mesh[group]]);
+  } catch (error) {
+    throw new FormatError(
+      `LOD page ${page}: damaged or altered: group ${group}: ${messageOf(error)}; bake it again`,
+    );
+  }
+}
+
+function decodeStreams(bytes: Uint8Array, triangles: number, description: LodMesh): Mesh {
+  const header = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const count = header.getUint32(0, true);
+  const indicesStart = HEADER_BYTES + header.getUint32(4, true);
+  const materialsStart = indicesStart + header.getUint32(8, true);
+  if (count > 3 * triangles) throw new Error(`${count} vertices are too many`);
+
+  const { columns, stride } = layoutOf(description);
+  const cells = decodeRows(bytes.subarray(HEADER_BYTES, indicesStart), count, stride);
+  const group: Mesh = { positions: new Float32Array(0), indices: new Uint32Array(3 * triangles) };
+  for (const { name, width, offset, step } of columns) {
+    const values = group[name] = new Float32Array(width * count);
+    for (let to = 0, from = offset; to < values.length; to += width, from += stride) {
+      for (let k = 0; k < width; k++) values[to + k] = cells[from + k] * step;
+    }
+  }
+
+  const indexStream = bytes.subarray(indicesStart, materialsStart);
+  MeshoptDecoder.decodeIndexBuffer(bytesOf(group.indices), 3 * triangles, 4, indexStream);
+  checkTriangles(group, "its geometry");
+  if (description.hasMaterials) {
+    group.materialIndices = new Uint16Array(
+      decodeRows(bytes.subarray(materialsStart), triangles, 1),
+    );
+  }
+  return group;
+}
+
+function decodeRows(stream: Uint8Array, rows: number, stride: number): Int32Array {
+  const cells = new Int32Array(rows * stride);
+  MeshoptDecoder.decodeVertexBuffer(bytesOf(cells), rows, 4 * stride, stream);
+  return cells;
+}
