@@ -27,6 +27,9 @@ export interface ClusterLod {
   pages: LodPages;
 }
 
+/** What the BVH is built from. */
+export type LodTables = Pick<ClusterLod, "meshes" | "objects" | "groups" | "clusters">;
+
 /** The spacing, a power of two, of the grid that each vertex attribute of a mesh lies on. */
 export interface GridSteps {
   /** In the mesh's units. */
@@ -125,15 +128,17 @@ export function firstTriangleOf({ clusters, groups }: ClusterLod, cluster: numbe
   return clusters.triangleStarts[cluster] - clusters.triangleStarts[firstOfGroup];
 }
 
+/** A cluster's own error, in its mesh's units. */
+export function errorOf({ meshes, groups, clusters }: LodTables, cluster: number): number {
+  const source = clusters.source[cluster];
+  if (source !== NO_SOURCE) return groups.error[source];
+  return meshes[groups.mesh[clusters.group[cluster]]].gridError;
+}
+
 /** How many times a cluster's surface has been through a round of simplification. */
 export function levelOf({ clusters, groups }: ClusterLod, cluster: number): number {
   const source = clusters.source[cluster];
   return source === NO_SOURCE ? 0 : groups.level[source] + 1;
-}
-
-/** The numbers from entry `row` of `starts` up to the next entry. */
-export function rangeAt(starts: Uint32Array, row: number): number[] {
-  return Array.from({ length: starts[row + 1] - starts[row] }, (_, i) => starts[row] + i);
 }
 
 /** The clusters of each mesh, at all levels. */

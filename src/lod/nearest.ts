@@ -1,6 +1,6 @@
 // The distance from a point to a set of triangles.
 
-import { buildMeshBvh, type MeshBvh } from "../bvh/mesh_bvh.ts";
+import { buildMeshBvh, faceOf, type MeshBvh } from "../bvh/mesh_bvh.ts";
 import { MAX_DEPTH } from "../bvh/bvh.ts";
 import type { Triangles } from "../mesh/mesh.ts";
 
@@ -22,7 +22,7 @@ export class NearestTriangle {
 
   /** The triangle's number in the mesh. */
   get triangle(): number {
-    return this.#tree.faces[this.#place];
+    return faceOf(this.#tree, this.#place);
   }
 
   /** Finds the nearest triangle to a point, or any that is within `nearEnough`. */

@@ -1,5 +1,6 @@
-import { parseWith } from "../../core/schema.ts";
 import { InputError, quoted } from "../../core/errors.ts";
+import { checkLimit } from "../../core/limits.ts";
+import { parseWith } from "../../core/schema.ts";
 import { type Model, modelOf } from "../../formats/model.ts";
 import type { Runtime } from "../../gpu/runtime.ts";
 import { checkTriangles, type Mesh, triangleCount, vertexCount } from "../../mesh/mesh.ts";
@@ -35,8 +36,12 @@ export async function buildLod(
   const numbers = new Map<Mesh, number>();
   const requests: HierarchyRequest[] = [];
   const objects = instances.map(({ name, mesh, transform, materials }, index) => {
+    const what = `Object ${name ? quoted(name) : index}`;
+    if (transform.length !== 16 || !transform.every(Number.isFinite)) {
+      throw new InputError(`${what}: its transform is not 16 finite numbers`);
+    }
     if (!numbers.has(mesh)) {
-      const what = `Object ${name ? quoted(name) : index}`;
+      checkLimit(runtime, "triangles", triangleCount(mesh), `${what}: its triangle count`);
       checkMesh(mesh, what);
       numbers.set(mesh, requests.push({ mesh, what, options }) - 1);
     }

@@ -2,8 +2,8 @@
 
 import { crc32 } from "../../container/crc32.ts";
 import { type ClusterLod, type LodClusters, type LodPages, NO_SOURCE } from "../lod.ts";
+import { join, startsOf } from "../ragged.ts";
 import { BOUNDS_FLOATS } from "./clusterize.ts";
-import { join, startsOf } from "./clusters.ts";
 import type { BuiltGroup, Hierarchy } from "./hierarchy.ts";
 
 interface Row {

@@ -2,17 +2,16 @@
 // level keeps like errors together, so that one test rejects a whole level that is too fine.
 
 import { boundsAt, centerOf, roundUpToFloat32, transformBounds, union } from "../../math/bounds.ts";
-import { type ClusterLod, NO_SOURCE, rangeAt } from "../lod.ts";
+import { errorOf, type LodTables } from "../lod.ts";
 import { splitAtMedian } from "../median_split.ts";
+import { rangeAt } from "../ragged.ts";
 import { enclosingSphere, sphereAround, sphereAt } from "../spheres.ts";
 import { createNode, type LodNode } from "./node.ts";
-
-type Parts = Pick<ClusterLod, "meshes" | "objects" | "groups" | "clusters">;
 
 const BRANCHING = 4;
 
 /** The scene's root. An object with no triangles gets no node. */
-export function buildLodTree(parts: Parts): LodNode {
+export function buildLodTree(parts: LodTables): LodNode {
   const leaves = Array.from(parts.groups.mesh, (_, group) => leafOf(parts, group));
   const meshRoots = new Map<number, LodNode>();
   let clustersListed = 0;
@@ -43,13 +42,11 @@ export function buildLodTree(parts: Parts): LodNode {
   };
 }
 
-function leafOf({ meshes, groups, clusters }: Parts, group: number): LodNode {
+function leafOf(parts: LodTables, group: number): LodNode {
+  const { groups, clusters } = parts;
   const clusterIndices = rangeAt(groups.clusterStarts, group);
   const parentSphere = sphereAt(groups.sphere, group);
-  const errors = clusterIndices.map((cluster) => {
-    const source = clusters.source[cluster];
-    return source === NO_SOURCE ? meshes[groups.mesh[group]].gridError : groups.error[source];
-  });
+  const errors = clusterIndices.map((cluster) => errorOf(parts, cluster));
   return createNode({
     status: "LEAF",
     clusterIndices,

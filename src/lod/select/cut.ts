@@ -8,7 +8,6 @@ import { dot, normalize } from "../../math/vec3.ts";
 import { mergeMeshes } from "../../mesh/merge.ts";
 import { mapVectors, type Mesh } from "../../mesh/mesh.ts";
 import { weldEqual } from "../../mesh/weld.ts";
-import { join } from "../build/clusters.ts";
 import {
   type ClusterLod,
   clustersByMesh,
@@ -16,6 +15,7 @@ import {
   NO_SOURCE,
   trianglesIn,
 } from "../lod.ts";
+import { join } from "../ragged.ts";
 import { decodeGroup } from "../storage/group_codec.ts";
 import { usableErrors } from "../storage/pages.ts";
 import { weldVertices } from "../vertices.ts";
@@ -55,10 +55,14 @@ export function clustersAt(
   );
 }
 
-/** Clusters of one mesh, joined where their vertices are equal. */
-export function clustersAsMesh(lod: ClusterLod, clusters: readonly number[]): Mesh {
+/**
+ * The triangles of loaded clusters of one mesh, in its own space, joined where their vertices are
+ * equal. Those of a single cluster are in the order that a visibility buffer numbers them in.
+ */
+export function clustersAsMesh(lod: ClusterLod, clusters: Iterable<number>): Mesh {
   const byGroup = Map.groupBy(clusters, (cluster) => lod.clusters.group[cluster]);
   const merged = mergeMeshes([...byGroup].map(([group, members]) => {
+    if (group === undefined) throw new InputError(`There is no LOD cluster ${members[0]}`);
     const whole = decodeGroup(lod, group);
     const pick = <T extends Uint16Array | Uint32Array>(values: T, width: number): T =>
       join(members.map((cluster) => {

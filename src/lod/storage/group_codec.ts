@@ -4,10 +4,10 @@
 import { MeshoptDecoder } from "meshoptimizer/decoder";
 import { MeshoptEncoder } from "meshoptimizer/encoder";
 import { bytesOf } from "../../core/arrays.ts";
-import { FormatError, messageOf } from "../../core/errors.ts";
+import { FormatError, InputError, messageOf } from "../../core/errors.ts";
 import { checkTriangles, type Mesh, triangleCount, vertexCount } from "../../mesh/mesh.ts";
-import { join } from "../build/clusters.ts";
 import type { ClusterLod, LodMesh } from "../lod.ts";
+import { join } from "../ragged.ts";
 import { ATTRIBUTES } from "../vertices.ts";
 import { pageOf } from "./pages.ts";
 
@@ -66,7 +66,8 @@ function encodeRows(cells: Int32Array, rows: number): Uint8Array {
 export function decodeGroup(lod: ClusterLod, group: number): Mesh {
   const { groups: { byteStarts, clusterStarts, mesh }, clusters: { triangleStarts }, pages } = lod;
   const page = pageOf(pages, group), pageStart = byteStarts[pages.groupStarts[page]];
-  const bytes = pages.bytes[page]!
+  if (!pages.bytes[page]) throw new InputError(`LOD page ${page} is not loaded`);
+  const bytes = pages.bytes[page]
     .subarray(byteStarts[group] - pageStart, byteStarts[group + 1] - pageStart);
   const triangles = triangleStarts[clusterStarts[group + 1]] - triangleStarts[clusterStarts[group]];
   try {

@@ -2,15 +2,10 @@
 
 import { InputError } from "../../core/errors.ts";
 import { type ClusterLod, groupCount, type LodPages, NO_SOURCE } from "../lod.ts";
+import { rowAt } from "../ragged.ts";
 
 export function pageOf({ groupStarts }: LodPages, group: number): number {
-  let low = 0, high = groupStarts.length - 1;
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (groupStarts[middle] <= group) low = middle;
-    else high = middle;
-  }
-  return low;
+  return rowAt(groupStarts, group);
 }
 
 /**
@@ -34,4 +29,28 @@ export function usableErrors(lod: ClusterLod): Float32Array {
     }
   }
   return errors;
+}
+
+/** Where a page's bytes are among those of all pages. */
+export function pageSpan(
+  { groups, pages }: ClusterLod,
+  page: number,
+): { start: number; end: number } {
+  const [start, end] = [page, page + 1].map((at) => groups.byteStarts[pages.groupStarts[at]]);
+  return { start, end };
+}
+
+/** The pages of these groups and of all between them and the roots, from coarse to fine. */
+export function pagesHolding(lod: ClusterLod, isWanted: (group: number) => boolean): number[] {
+  const { groups, clusters, pages } = lod;
+  const isNeeded = new Uint8Array(groupCount(lod));
+  const needed = new Set<number>();
+  for (let group = groupCount(lod) - 1; group >= 0; group--) {
+    for (let at = groups.clusterStarts[group]; at < groups.clusterStarts[group + 1]; at++) {
+      if (clusters.source[at] !== NO_SOURCE) isNeeded[group] |= isNeeded[clusters.source[at]];
+    }
+    if (groups.error[group] === Infinity || isWanted(group)) isNeeded[group] = 1;
+    if (isNeeded[group]) needed.add(pageOf(pages, group));
+  }
+  return [...needed].reverse();
 }

@@ -1,0 +1,72 @@
+// The render passes of shaders/lod/draw.wgsl.
+
+import type { Batch } from "../../gpu/batch.ts";
+import type { Gpu } from "../../gpu/gpu.ts";
+import { bindByName, type Bindings, bindingSlots } from "../../gpu/kernel.ts";
+import { PagedBuffer } from "../../gpu/paged_buffer.ts";
+import { DRAW_CODE, FIRST_GEOMETRY_BINDING } from "./shaders.ts";
+import { FORMATS, type Targets } from "./targets.ts";
+
+/** A queue of clusters, and the indirect arguments that draw it. */
+export interface DrawList {
+  input: GPUBuffer;
+  command: GPUBuffer;
+}
+
+type Target = "closeness" | "visibility";
+
+export class GpuRasterizer implements Disposable {
+  readonly #geometry: PagedBuffer;
+  readonly #slots: Map<string, number>;
+  readonly #pipelines: Record<Target, GPURenderPipeline>;
+
+  constructor(gpu: Gpu, geometry: Uint32Array) {
+    this.#geometry = new PagedBuffer(gpu, "geometry", geometry, FIRST_GEOMETRY_BINDING);
+    const code = `${DRAW_CODE}\n${this.#geometry.wgsl}`;
+    const module = gpu.device.createShaderModule({ label: "LOD draw", code });
+    const pipeline = (entryPoint: string, target: Target) =>
+      gpu.device.createRenderPipeline({
+        layout: "auto",
+        vertex: { module, entryPoint: "placeCorner" },
+        fragment: { module, entryPoint, targets: [{ format: FORMATS[target] }] },
+        depthStencil: { format: FORMATS.depth, depthWriteEnabled: true, depthCompare: "greater" },
+      });
+    this.#slots = bindingSlots(code);
+    this.#pipelines = {
+      closeness: pipeline("writeCloseness", "closeness"),
+      visibility: pipeline("writeIdentity", "visibility"),
+    };
+  }
+
+  /** Draws the lists into one target, after clearing it or on top of what it has. */
+  draw(
+    { gpu, encoder }: Batch,
+    { textures }: Targets,
+    { target, loadOp }: { target: Target; loadOp: GPULoadOp },
+    lists: DrawList[],
+    tables: Bindings,
+  ): void {
+    const pipeline = this.#pipelines[target];
+    const bindings = { ...tables, ...this.#geometry.bindings };
+    if (target === "visibility") bindings.closenesses = textures.closeness.createView();
+    const pass = encoder.beginRenderPass({
+      colorAttachments: [{ view: textures[target].createView(), loadOp, storeOp: "store" }],
+      depthStencilAttachment: {
+        view: textures.depth.createView(),
+        depthClearValue: 0,
+        depthLoadOp: loadOp,
+        depthStoreOp: "store",
+      },
+    });
+    pass.setPipeline(pipeline);
+    for (const { input, command } of lists) {
+      pass.setBindGroup(0, bindByName(gpu.device, pipeline, this.#slots, { ...bindings, input }));
+      pass.drawIndirect(command, 0);
+    }
+    pass.end();
+  }
+
+  [Symbol.dispose](): void {
+    this.#geometry[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,27 @@
+import type { Kernel } from "../../gpu/kernel.ts";
+import culling from "../../../shaders/lod/culling.wgsl" with { type: "text" };
+import draw from "../../../shaders/lod/draw.wgsl" with { type: "text" };
+import occlusion from "../../../shaders/lod/occlusion.wgsl" with { type: "text" };
+import pyramid from "../../../shaders/lod/pyramid.wgsl" with { type: "text" };
+import queues from "../../../shaders/lod/queues.wgsl" with { type: "text" };
+import scene from "../../../shaders/lod/scene.wgsl" with { type: "text" };
+import select from "../../../shaders/lod/select.wgsl" with { type: "text" };
+
+function kernelsOf<Name extends string>(modules: string[], names: Name[]): Record<Name, Kernel> {
+  const code = modules.join("\n");
+  const entries = names.map((entryPoint) => [entryPoint, { code, entryPoint }]);
+  return Object.fromEntries(entries);
+}
+
+export const KERNELS = {
+  ...kernelsOf([scene, queues], ["planEntries", "planLeaves", "planDraw"]),
+  ...kernelsOf([scene, queues, culling, select], ["visitNodes", "selectClusters"]),
+  ...kernelsOf([scene, queues, culling, occlusion], ["testOcclusion"]),
+  ...kernelsOf([pyramid], ["copyDepths", "halveDepths"]),
+};
+
+/** It still lacks the function `geometry`, of a `PagedBuffer`. */
+export const DRAW_CODE: string = [scene, draw].join("\n");
+
+/** The first binding that `DRAW_CODE` leaves free. */
+export const FIRST_GEOMETRY_BINDING = 5;

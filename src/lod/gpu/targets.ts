@@ -1,0 +1,92 @@
+// The textures that a frame is drawn into, and its depth pyramid.
+
+import { counted, GpuError } from "../../core/errors.ts";
+import type { Batch } from "../../gpu/batch.ts";
+import type { Gpu } from "../../gpu/gpu.ts";
+import { createVisibility, type VisibilityBuffer } from "../draw/frame.ts";
+import { pyramidSizes } from "../draw/pyramid.ts";
+import { KERNELS } from "./shaders.ts";
+
+const TEXELS_A_WORKGROUP = 64;
+/** Copied rows are a multiple of 256 bytes, and a pixel has 8. */
+const ROW_ALIGNMENT = 32;
+
+export const FORMATS = {
+  depth: "depth32float",
+  closeness: "r32uint",
+  visibility: "rg32uint",
+} as const;
+
+export class Targets implements Disposable {
+  readonly width: number;
+  readonly height: number;
+  readonly textures: Record<keyof typeof FORMATS, GPUTexture>;
+  /** All levels, one after another. It starts as zeros, which hide nothing. */
+  readonly pyramid: GPUBuffer;
+  readonly #rowPixels: number;
+
+  constructor(gpu: Gpu, width: number, height: number) {
+    const longest = gpu.device.limits.maxTextureDimension2D!;
+    if (Math.max(width, height) > longest) {
+      throw new GpuError("limit", `This GPU draws ${counted(longest, "pixel")} a side at most`);
+    }
+    this.width = width;
+    this.height = height;
+    this.#rowPixels = Math.ceil(width / ROW_ALIGNMENT) * ROW_ALIGNMENT;
+    const texels = pyramidSizes(width, height).reduce((sum, [x, y]) => sum + x * y, 0);
+    this.pyramid = gpu.createBuffer(4 * texels);
+    const create = (format: GPUTextureFormat, usage = 0) =>
+      gpu.device.createTexture({
+        size: [width, height],
+        format,
+        usage: GPUTextureUsage.RENDER_ATTACHMENT | usage,
+      });
+    this.textures = {
+      depth: create(FORMATS.depth),
+      closeness: create(FORMATS.closeness, GPUTextureUsage.TEXTURE_BINDING),
+      visibility: create(FORMATS.visibility, GPUTextureUsage.COPY_SRC),
+    };
+  }
+
+  buildPyramid(batch: Batch): void {
+    const { pyramid } = this, closenesses = this.textures.closeness.createView();
+    let fine = [0, 0, 0], start = 0;
+    for (const [width, height] of pyramidSizes(this.width, this.height)) {
+      const levels = batch.uniform(Uint32Array.of(width, height, start, 0, ...fine, 0));
+      const workgroups = Math.ceil(width * height / TEXELS_A_WORKGROUP);
+      if (start === 0) {
+        batch.dispatch(KERNELS.copyDepths, { levels, pyramid, closenesses }, workgroups);
+      } else batch.dispatch(KERNELS.halveDepths, { levels, pyramid }, workgroups);
+      fine = [width, height, start];
+      start += width * height;
+    }
+  }
+
+  /** Asks for the visibility texture. Give the result to `unpack` once the batch has run. */
+  read(batch: Batch): Uint32Array {
+    const { width, height } = this, words = new Uint32Array(2 * this.#rowPixels * height);
+    const buffer = batch.buffer(words.byteLength, 0);
+    batch.encoder.copyTextureToBuffer(
+      { texture: this.textures.visibility },
+      { buffer, bytesPerRow: 8 * this.#rowPixels },
+      [width, height],
+    );
+    return batch.read(buffer, words);
+  }
+
+  unpack(words: Uint32Array): VisibilityBuffer {
+    const { width, height } = this, visibility = createVisibility(width, height);
+    for (let y = 0, pixel = 0; y < height; y++) {
+      for (let x = 0, at = 2 * y * this.#rowPixels; x < width; x++, pixel++, at += 2) {
+        visibility.objects[pixel] = words[at] - 1;
+        visibility.clusters[pixel] = words[at + 1] >>> 8;
+        visibility.triangles[pixel] = words[at + 1] & 0xff;
+      }
+    }
+    return visibility;
+  }
+
+  [Symbol.dispose](): void {
+    for (const resource of [this.pyramid, ...Object.values(this.textures)]) resource.destroy();
+  }
+}

@@ -1,0 +1,122 @@
+// Selects a view's clusters by walking the BVH. This defines the answer that the WGSL must give.
+
+import { ArrayBuilder } from "../../core/arrays.ts";
+import { LEAF } from "../bvh/node.ts";
+import { type ClusterLod, NO_SOURCE, trianglesIn } from "../lod.ts";
+import { pagesHolding, usableErrors } from "../storage/pages.ts";
+import { errorShows, facesAway, isOutside, NODE_MARGIN } from "./culling.ts";
+import { type LodView, type Sight, sightOf } from "./sight.ts";
+
+/** What selecting did. Each cluster of each object is rejected, culled or selected. */
+export interface SelectionCounts {
+  /** Clusters at all levels, once for each object. */
+  clusters: number;
+  /** Nodes tested, from the objects' roots down. */
+  nodesVisited: number;
+  /** Clusters under nodes that failed, which were never looked at. */
+  rejectedByBvh: number;
+  /** Clusters that were too coarse or too fine. */
+  culledByError: number;
+  /** Clusters of the cut that were out of view. */
+  culledByFrustum: number;
+  /** Clusters in view that faced away. */
+  culledByCone: number;
+}
+
+/** Clusters of objects, as two columns. */
+export interface PlacedClusters {
+  /** Indices into `lod.objects`. */
+  objects: Uint32Array;
+  /** Rows of `lod.clusters`. */
+  clusters: Uint32Array;
+}
+
+/** The clusters that a view needs, in no fixed order. */
+export interface LodSelection extends PlacedClusters {
+  /** The triangles in them. */
+  triangles: number;
+  /** What became of the others. */
+  counts: SelectionCounts;
+}
+
+/** The coarsest loaded clusters whose error does not show, less those out of view or facing away. */
+export function selectClusters(lod: ClusterLod, view: LodView): LodSelection {
+  return traverse(lod, sightOf(lod, view), usableErrors(lod));
+}
+
+/** The pages that a view needs in order to reach its error, from coarse to fine. */
+export function pagesForView(lod: ClusterLod, view: LodView): number[] {
+  const { clusters } = traverse(lod, sightOf(lod, view), lod.groups.error);
+  const wanted = new Set(clusters.map((cluster) => lod.clusters.group[cluster]));
+  return pagesHolding(lod, (group) => wanted.has(group));
+}
+
+/** `errors` is by group, as `usableErrors` gives them. */
+export function traverse(lod: ClusterLod, sight: Sight, errors: Float32Array): LodSelection {
+  const { bvh } = lod, { view } = sight;
+  const objects = new ArrayBuilder(Uint32Array), clusters = new ArrayBuilder(Uint32Array);
+  const counts = emptyCounts(lod);
+  let triangles = 0;
+
+  const visit = (object: number, node: number): void => {
+    const placement = sight.placements[object];
+    const parentError = bvh.parentNormalizedError[node] * bvh.parentSphere[4 * node + 3];
+    counts.nodesVisited++;
+    // Where the clusters that replace these are good enough, nothing here is needed.
+    if (!errorShows(view, placement, parentError, bvh.parentSphere, node, NODE_MARGIN)) return;
+    if (isOutside(view, placement, bvh.box, node)) return;
+
+    for (let i = 0; i < bvh.childCount[node]; i++) visit(object, bvh.firstChild[node] + i);
+    if (bvh.status[node] !== LEAF) return;
+    counts.rejectedByBvh -= bvh.end[node] - bvh.start[node];
+    for (let at = bvh.start[node]; at < bvh.end[node]; at++) {
+      const cluster = bvh.clusterIndices[at];
+      const fault = cullCluster(lod, sight, errors, object, cluster);
+      if (fault) {
+        counts[fault]++;
+        continue;
+      }
+      objects.push(object);
+      clusters.push(cluster);
+      triangles += trianglesIn(lod, cluster);
+    }
+  };
+  for (const root of objectRoots(lod)) visit(bvh.objectIndex[root], root);
+  return { objects: objects.finish(), clusters: clusters.finish(), triangles, counts };
+}
+
+/** Why one cluster is left out, or undefined if it is selected. */
+export function cullCluster(
+  { groups, clusters }: ClusterLod,
+  { view, placements }: Sight,
+  errors: Float32Array,
+  object: number,
+  cluster: number,
+): "culledByError" | "culledByFrustum" | "culledByCone" | undefined {
+  const placement = placements[object];
+  const group = clusters.group[cluster], source = clusters.source[cluster];
+  const isInCut = errorShows(view, placement, errors[group], groups.sphere, group) &&
+    (source === NO_SOURCE || !errorShows(view, placement, errors[source], groups.sphere, source));
+  if (!isInCut) return "culledByError";
+  if (isOutside(view, placement, clusters.box, cluster)) return "culledByFrustum";
+  return facesAway(placement, clusters, cluster) ? "culledByCone" : undefined;
+}
+
+/** The children of the scene's root. */
+export function objectRoots({ bvh }: ClusterLod): number[] {
+  return Array.from({ length: bvh.childCount[0] }, (_, i) => bvh.firstChild[0] + i);
+}
+
+/** The counts before any node is visited. */
+export function emptyCounts(lod: ClusterLod): SelectionCounts {
+  const { start, end } = lod.bvh;
+  const clusters = objectRoots(lod).reduce((sum, root) => sum + end[root] - start[root], 0);
+  return {
+    clusters,
+    nodesVisited: 0,
+    rejectedByBvh: clusters,
+    culledByError: 0,
+    culledByFrustum: 0,
+    culledByCone: 0,
+  };
+}

@@ -1,0 +1,173 @@
+// lod.kiln, as docs/formats/lod.md describes it.
+
+import { z } from "zod";
+import { crc32 } from "../../container/crc32.ts";
+import type { Format } from "../../container/layout.ts";
+import { Container } from "../../container/read.ts";
+import { type Contents, prefixed, writeContainer } from "../../container/write.ts";
+import { FormatError, InputError } from "../../core/errors.ts";
+import { strictObject } from "../../core/schema.ts";
+import type { LodBvh } from "../bvh/node.ts";
+import { structureProblem } from "../check/structure.ts";
+import type { ClusterLod, LodClusters, LodGroups, LodObject } from "../lod.ts";
+import { lodOptionsSchema } from "../options.ts";
+import { join } from "../ragged.ts";
+import { loadPalette, paletteSchema, storePalette } from "./materials.ts";
+import { pageSpan } from "./pages.ts";
+
+export const LOD_FORMAT: Format = { kind: "lod", version: 1 };
+
+/** The name of the array that holds all pages. It is the last in the file. */
+export const PAGE_BYTES = "page.bytes";
+
+const step = z.number().positive();
+const infoSchema = strictObject({
+  meshes: z.array(strictObject({
+    steps: strictObject({
+      positions: step,
+      normals: step.optional(),
+      uvs: step.optional(),
+      colors: step.optional(),
+    }),
+    gridError: z.number().min(0),
+    hasMaterials: z.boolean(),
+  })),
+  names: z.array(z.string()),
+  palette: paletteSchema,
+});
+
+/** The bytes of a lod.kiln. Every page must be loaded. */
+export function encodeLod(lod: ClusterLod): Uint8Array {
+  return writeContainer(LOD_FORMAT, { options: lod.options, ...storeLod(lod) });
+}
+
+/** Opens a whole lod.kiln. Its arrays are views of `bytes`. `name` starts any error's message. */
+export function decodeLod(bytes: Uint8Array, name = "lod.kiln"): ClusterLod {
+  return loadLod(new Container(bytes, name, LOD_FORMAT), name);
+}
+
+export function storeLod(lod: ClusterLod): Pick<Contents, "info" | "arrays"> {
+  const { meshes, objects, groups, clusters, bvh, pages } = lod;
+  const pageBytes = pages.bytes.map((bytes, page) => {
+    if (bytes) return bytes;
+    throw new InputError(`LOD page ${page} is not loaded, so the LOD cannot be saved`);
+  });
+  const { palette, listNumbers, arrays: images } = storePalette(objects.map((o) => o.materials));
+  return {
+    info: { meshes, names: objects.map(({ name }) => name), palette },
+    arrays: {
+      "object.transform": new Float64Array(objects.flatMap(({ transform }) => transform)),
+      "object.mesh": Uint32Array.from(objects, ({ mesh }) => mesh),
+      "object.materials": listNumbers,
+      ...prefixed("group.", { ...groups }),
+      ...prefixed("cluster.", { ...clusters }),
+      ...prefixed("node.", { ...bvh }),
+      ...images,
+      "page.groupStarts": pages.groupStarts,
+      "page.checksum": pages.checksum,
+      [PAGE_BYTES]: join([new Uint8Array(0), ...pageBytes]).values,
+    },
+  };
+}
+
+export function loadLod(file: Container, name = "lod.kiln"): ClusterLod {
+  const lod = loadTables(file);
+  const bytes = file.array(PAGE_BYTES, "U8", lod.groups.byteStarts.at(-1));
+  for (let page = 0; page < lod.pages.bytes.length; page++) {
+    const { start, end } = pageSpan(lod, page);
+    acceptPage(lod, page, bytes.subarray(start, end), name);
+  }
+  return lod;
+}
+
+/** Makes these the bytes of a page, if they are. */
+export function acceptPage(lod: ClusterLod, page: number, bytes: Uint8Array, name: string): void {
+  if (crc32(bytes) !== lod.pages.checksum[page]) {
+    throw new FormatError(
+      `${name}: damaged or altered: page ${page} fails its checksum; bake it again`,
+    );
+  }
+  lod.pages.bytes[page] = bytes;
+}
+
+/** All but the pages' bytes, with every index checked. */
+export function loadTables(file: Container): ClusterLod {
+  const info = file.metadata("info", infoSchema);
+  const checksum = file.array("page.checksum", "U32");
+  const groups = loadGroups(file), clusters = loadClusters(file);
+  const lod: ClusterLod = {
+    options: file.metadata("options", lodOptionsSchema),
+    meshes: info.meshes,
+    objects: loadObjects(file, info),
+    groups,
+    clusters,
+    bvh: loadBvh(file, clusters.group.length),
+    pages: {
+      groupStarts: file.array("page.groupStarts", "U32", checksum.length + 1),
+      checksum,
+      bytes: Array.from(checksum, () => undefined),
+    },
+  };
+  const problem = structureProblem(lod);
+  file.check(!problem, problem!);
+  return lod;
+}
+
+function loadObjects(
+  file: Container,
+  { names, palette }: z.output<typeof infoSchema>,
+): LodObject[] {
+  const lists = loadPalette(palette, file);
+  const transforms = file.array("object.transform", "F64", 16 * names.length);
+  const meshes = file.array("object.mesh", "U32", names.length);
+  const listNumbers = file.array("object.materials", "U32", names.length);
+  return names.map((name, object) => {
+    const materials = lists[listNumbers[object]];
+    file.check(materials !== undefined, `the materials of object ${object} are missing`);
+    const transform = [...transforms.subarray(16 * object, 16 * (object + 1))];
+    return { name, mesh: meshes[object], transform, materials };
+  });
+}
+
+function loadGroups(file: Container): LodGroups {
+  const mesh = file.array("group.mesh", "U32"), rows = mesh.length;
+  return {
+    mesh,
+    level: file.array("group.level", "U16", rows),
+    error: file.array("group.error", "F32", rows),
+    sphere: file.array("group.sphere", "F32", 4 * rows),
+    clusterStarts: file.array("group.clusterStarts", "U32", rows + 1),
+    byteStarts: file.array("group.byteStarts", "U32", rows + 1),
+  };
+}
+
+function loadClusters(file: Container): LodClusters {
+  const group = file.array("cluster.group", "U32"), rows = group.length;
+  return {
+    group,
+    source: file.array("cluster.source", "I32", rows),
+    triangleStarts: file.array("cluster.triangleStarts", "U32", rows + 1),
+    box: file.array("cluster.box", "F32", 6 * rows),
+    cone: file.array("cluster.cone", "F32", 4 * rows),
+  };
+}
+
+function loadBvh(file: Container, clusterCount: number): LodBvh {
+  const status = file.array("node.status", "U8"), rows = status.length;
+  return {
+    status,
+    firstChild: file.array("node.firstChild", "U32", rows),
+    childCount: file.array("node.childCount", "U32", rows),
+    normalizedError: file.array("node.normalizedError", "F32", rows),
+    parentNormalizedError: file.array("node.parentNormalizedError", "F32", rows),
+    parentSphere: file.array("node.parentSphere", "F32", 4 * rows),
+    box: file.array("node.box", "F32", 6 * rows),
+    start: file.array("node.start", "U32", rows),
+    end: file.array("node.end", "U32", rows),
+    depth: file.array("node.depth", "U8", rows),
+    lodLevel: file.array("node.lodLevel", "I32", rows),
+    objectIndex: file.array("node.objectIndex", "I32", rows),
+    meshIndex: file.array("node.meshIndex", "I32", rows),
+    clusterIndices: file.array("node.clusterIndices", "U32", clusterCount),
+  };
+}

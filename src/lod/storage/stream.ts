@@ -1,0 +1,68 @@
+// A lod.kiln that is read a page at a time.
+
+import { LENGTH_BYTES } from "../../container/layout.ts";
+import { Container, readHeader } from "../../container/read.ts";
+import { FormatError, InputError } from "../../core/errors.ts";
+import { checkLimit, type Limited } from "../../core/limits.ts";
+import type { ClusterLod } from "../lod.ts";
+import { acceptPage, loadTables, LOD_FORMAT, PAGE_BYTES } from "./file.ts";
+import { pagesHolding, pageSpan } from "./pages.ts";
+
+/** Gives `length` bytes of a file from `offset` on, or fewer where the file ends. */
+export type ReadRange = (offset: number, length: number) => Promise<Uint8Array>;
+
+/** An open lod.kiln. Whichever pages are loaded, every cut of it is a whole surface. */
+export interface LodStream {
+  /** All of the tables, and the pages that are loaded now. */
+  readonly lod: ClusterLod;
+  /** Reads and checks those of the pages that are not loaded yet. */
+  load(pages: Iterable<number>): Promise<void>;
+  /** Forgets these pages, unless they hold a root. */
+  unload(pages: Iterable<number>): void;
+}
+
+/** Reads the header, the tables and the pages of the roots. `name` starts any error's message. */
+export async function openLod(
+  read: ReadRange,
+  name = "lod.kiln",
+  limited: Limited = {},
+): Promise<LodStream> {
+  const readStart = (length: number): Promise<Uint8Array> => {
+    checkLimit(limited, "fileBytes", length, `${name}: the size in bytes of its tables`);
+    return read(0, length);
+  };
+  const headerBytes = headerLengthIn(await readStart(LENGTH_BYTES + 1));
+  const { spans } = readHeader(await readStart(LENGTH_BYTES + headerBytes), name, LOD_FORMAT);
+  const pagesStart = spans.get(PAGE_BYTES)?.byteOffset;
+  if (pagesStart === undefined) throw new FormatError(`${name}: damaged or altered: no pages`);
+  const lod = loadTables(new Container(await readStart(pagesStart), name, LOD_FORMAT, PAGE_BYTES));
+
+  const rootPages = new Set(pagesHolding(lod, () => false));
+  const checked = (pages: Iterable<number>): number[] =>
+    [...new Set(pages)].map((page) => {
+      if (lod.pages.checksum[page] !== undefined) return page;
+      throw new InputError(`${name}: there is no page ${page} of ${lod.pages.checksum.length}`);
+    });
+  const stream: LodStream = {
+    lod,
+    async load(pages) {
+      for (const page of checked(pages).filter((page) => !lod.pages.bytes[page])) {
+        const { start, end } = pageSpan(lod, page);
+        acceptPage(lod, page, await read(pagesStart + start, end - start), name);
+      }
+    },
+    unload(pages) {
+      for (const page of checked(pages)) {
+        if (!rootPages.has(page)) lod.pages.bytes[page] = undefined;
+      }
+    },
+  };
+  await stream.load(rootPages);
+  return stream;
+}
+
+/** For what is no .kiln file this is 1, which lets `readHeader` say so. */
+function headerLengthIn(opening: Uint8Array): number {
+  if (opening[LENGTH_BYTES] !== "{".charCodeAt(0)) return 1;
+  return Number(new DataView(opening.buffer, opening.byteOffset).getBigUint64(0, true));
+}

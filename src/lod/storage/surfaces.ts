@@ -1,0 +1,38 @@
+// The loaded pages, decoded for drawing and checking.
+
+import { mergeMeshes } from "../../mesh/merge.ts";
+import { type Mesh, triangleCount } from "../../mesh/mesh.ts";
+import { clusterCount, type ClusterLod, firstTriangleOf, groupCount, trianglesIn } from "../lod.ts";
+import { decodeGroup } from "./group_codec.ts";
+import { pageOf } from "./pages.ts";
+
+export interface Surfaces {
+  /** For each mesh, the triangles of all of its loaded groups, at every level. */
+  meshes: Mesh[];
+  /** For each loaded cluster, where its triangles start in its mesh's. */
+  firstTriangles: Uint32Array;
+}
+
+export function decodeSurfaces(lod: ClusterLod): Surfaces {
+  const { groups, pages } = lod;
+  const parts = lod.meshes.map((): Mesh[] => []);
+  const triangleCounts = new Uint32Array(lod.meshes.length);
+  const firstTriangles = new Uint32Array(clusterCount(lod));
+  for (let group = 0; group < groupCount(lod); group++) {
+    if (!pages.bytes[pageOf(pages, group)]) continue;
+    const mesh = groups.mesh[group], part = decodeGroup(lod, group);
+    for (let at = groups.clusterStarts[group]; at < groups.clusterStarts[group + 1]; at++) {
+      firstTriangles[at] = triangleCounts[mesh] + firstTriangleOf(lod, at);
+    }
+    triangleCounts[mesh] += triangleCount(part);
+    parts[mesh].push(part);
+  }
+  return { meshes: parts.map(mergeMeshes), firstTriangles };
+}
+
+/** One cluster's triangles, as a view of its mesh's. */
+export function clusterTriangles(lod: ClusterLod, surfaces: Surfaces, cluster: number): Mesh {
+  const { positions, indices } = surfaces.meshes[lod.groups.mesh[lod.clusters.group[cluster]]];
+  const start = 3 * surfaces.firstTriangles[cluster];
+  return { positions, indices: indices.subarray(start, start + 3 * trianglesIn(lod, cluster)) };
+}

@@ -1,0 +1,130 @@
+// Modes "lod", "clusters", "groups" and "levels": the cluster LOD, rasterized and then shaded.
+
+import type { z } from "zod";
+import { RAY_FLOATS } from "../../bvh/rays.ts";
+import { checkpoint } from "../../core/control.ts";
+import { parseWith, strictObject } from "../../core/schema.ts";
+import type { Runtime } from "../../gpu/runtime.ts";
+import { heatColor, idColor } from "../../image/color.ts";
+import { createImage, setPixel } from "../../image/image.ts";
+import { buildLod } from "../../lod/build/build.ts";
+import { PIXEL_CENTER } from "../../lod/draw/frame.ts";
+import { occlusionShape } from "../../lod/draw/renderer.ts";
+import { type ClusterLod, levelOf } from "../../lod/lod.ts";
+import { lodOptionsSchema } from "../../lod/options.ts";
+import { detailShape } from "../../lod/select/sight.ts";
+import { decodeLod } from "../../lod/storage/file.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { sceneModel } from "../../scene/scene.ts";
+import { SurfaceReader } from "../../scene/surface.ts";
+import { loadTextures } from "../../view/textures.ts";
+import { type Band, samplePosition } from "../camera_rays.ts";
+import type { Frame, Rendering, RenderMode } from "../mode.ts";
+import { shadeBands, shadingShape } from "../shaded.ts";
+import { bandsOf } from "./bands.ts";
+import { type CullingSettings, Shot } from "./shot.ts";
+
+const cullingSettings = strictObject({ ...detailShape, ...occlusionShape });
+const shadedSettings = strictObject({ ...detailShape, ...occlusionShape, ...shadingShape });
+
+/** Draws a LOD in the frame's view. The frame's scene gives only the light. */
+export type LodPainter<Settings> = (
+  lod: ClusterLod,
+  frame: Frame,
+  settings: Settings,
+  runtime: Runtime,
+) => Promise<Rendering>;
+
+/** Materials and lights as in mode "shaded", with no shadows. Each sample is a frame. */
+const paintShaded: LodPainter<z.output<typeof shadedSettings>> = async (
+  lod,
+  frame,
+  settings,
+  runtime,
+) => {
+  const { samples } = settings;
+  using shot = new Shot(lod, frame, settings, runtime);
+  const lamps = frame.model.instances.flatMap(({ materials }) => materials)
+    .filter(({ emissionTexture }) => emissionTexture);
+  const materials = new Set([...lod.objects.flatMap(({ materials }) => materials), ...lamps]);
+  const samplers = await loadTextures(materials, runtime);
+
+  async function* bands(): AsyncGenerator<Band> {
+    for (let sample = 0; sample < samples; sample++) {
+      const position = samplePosition(sample, samples);
+      yield* bandsOf(await shot.draw(position), shot.finder, sample, position);
+      await checkpoint(runtime, { step: "Rendering", done: sample + 1, total: samples });
+    }
+  }
+  const surface = new SurfaceReader(shot.instances(), samplers);
+  const shadows = (_: Float32Array, owners: Uint32Array) =>
+    Promise.resolve(new Float32Array(owners.length));
+  const { image, radiance, exposure } = await shadeBands(bands(), frame, {
+    surface,
+    samplers,
+    shadows,
+  }, settings);
+  const { device, counts } = shot.report();
+  return { image, radiance, device, counts: { ...counts, exposure } };
+};
+
+/** A colour for each cluster, darker where a triangle is seen at a slant. A miss is black. */
+function flatPainter(
+  colorsFor: (lod: ClusterLod) => (cluster: number) => Vec3,
+): LodPainter<CullingSettings> {
+  return async (lod, frame, settings, runtime) => {
+    using shot = new Shot(lod, frame, settings, runtime);
+    const visibility = await shot.draw(PIXEL_CENTER), colorOf = colorsFor(lod);
+    const colors = Array.from(lod.clusters.group, (_, cluster) => colorOf(cluster));
+    const surface = new SurfaceReader(shot.instances()), { faceNormal } = surface;
+    const image = createImage(visibility.width, visibility.height);
+    for (
+      const { firstPixel, count, rays, hits } of bandsOf(visibility, shot.finder, 0, PIXEL_CENTER)
+    ) {
+      for (let ray = 0, at = 4; ray < count; ray++, at += RAY_FLOATS) {
+        if (hits.instance[ray] < 0) continue;
+        surface.read(hits.instance[ray], hits.face[ray], hits.u[ray], hits.v[ray]);
+        const cosine = faceNormal[0] * rays[at] + faceNormal[1] * rays[at + 1] +
+          faceNormal[2] * rays[at + 2];
+        const light = 0.45 + 0.55 * Math.abs(cosine), pixel = firstPixel + ray;
+        const color = colors[visibility.clusters[pixel]];
+        setPixel(image, pixel, light * color[0], light * color[1], light * color[2]);
+      }
+    }
+    return { image, ...shot.report() };
+  };
+}
+
+export const paintClusters = flatPainter(() => idColor);
+export const paintGroups = flatPainter((lod) => (cluster) => idColor(lod.clusters.group[cluster]));
+
+/** From pale yellow at full detail, through red, to purple at the deepest root. */
+export const paintLevels = flatPainter((lod) => {
+  const deepest = lod.groups.level.reduce((most, level) => Math.max(most, level), 1);
+  return (cluster) => heatColor(1 - 0.8 * levelOf(lod, cluster) / deepest);
+});
+
+/** The baked LOD if there is one, or else what baking the scene would give. */
+async function lodOf({ scene, baked }: Frame, runtime: Runtime): Promise<ClusterLod> {
+  const file = await baked?.("lod");
+  if (file) return decodeLod(file.bytes, file.name);
+  const options = parseWith(lodOptionsSchema, scene.bake.lod ?? {}, "bake.lod");
+  return await buildLod(sceneModel(scene), options, runtime);
+}
+
+function modeOf<Settings>(
+  settings: RenderMode<Settings>["settings"],
+  paint: LodPainter<Settings>,
+): RenderMode<Settings> {
+  return {
+    settings,
+    bakedStage: "lod",
+    render: async (frame, chosen, runtime) =>
+      paint(await lodOf(frame, runtime), frame, chosen, runtime),
+  };
+}
+
+export const lodMode = modeOf(shadedSettings, paintShaded);
+export const clustersMode = modeOf(cullingSettings, paintClusters);
+export const groupsMode = modeOf(cullingSettings, paintGroups);
+export const levelsMode = modeOf(cullingSettings, paintLevels);
