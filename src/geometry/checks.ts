@@ -12,6 +12,15 @@ export function checkIndex(index: number, count: number, name: string): void {
   refuse(name, `a whole number from 0 to ${count - 1}`, index);
 }
 
+export function checkFinite(value: number, name: string): void {
+  if (!Number.isFinite(value)) refuse(name, "a finite number", value);
+}
+
+/** Signed or unsigned, so that both `~0` and `0xffffffff` are all bits. */
+export function checkMask(mask: number, name: string): void {
+  if (mask !== (mask | 0) && mask !== mask >>> 0) refuse(name, "a 32-bit whole number", mask);
+}
+
 export function checkPositive(value: number, name: string): void {
   if (!(Number.isFinite(value) && value > 0)) refuse(name, "a finite number above 0", value);
 }

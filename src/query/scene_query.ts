@@ -1,137 +1,181 @@
-import { buildBvh, type BuiltBvh } from "../bvh/build.ts";
-import { rootBounds } from "../bvh/bvh.ts";
-import { castRay, checkRay } from "../bvh/cast.ts";
-import { LeafWalk, NO_LEAF } from "../bvh/leaf_walk.ts";
+import { buildBvh } from "../bvh/build.ts";
 import { InputError } from "../core/errors.ts";
-import { geometryBounds } from "../geometry/bounds.ts";
-import { type Bounds, isEmpty, storeBounds, transformBounds } from "../math/bounds.ts";
-import {
-  invertTransform,
-  type Mat4,
-  transformDirection,
-  transformNormal,
-  transformPoint,
-} from "../math/transform.ts";
-import { addScaled, normalize, scale, type Vec3 } from "../math/vec3.ts";
+import { checkGeometry } from "../geometry/check_geometry.ts";
+import { checkMask } from "../geometry/checks.ts";
+import { reachOf } from "../geometry/convex/points.ts";
+import { boundsUnder } from "../geometry/world_bounds.ts";
+import { isEmpty, padded, storeBounds } from "../math/bounds.ts";
+import { IDENTITY, invertTransform } from "../math/transform.ts";
+import type { Vec3 } from "../math/vec3.ts";
+import type { Body, Touch } from "./body.ts";
 import type { Collider, CollisionScene } from "./collision_scene.ts";
-import { raycastPrimitive } from "./raycast_primitives.ts";
+import { contactsWith, readContactOptions } from "./contact/contacts.ts";
+import type { ContactManifold, ContactOptions } from "./contact/types.ts";
+import { Solid } from "./convex/solid.ts";
+import type {
+  ClosestPoint,
+  Penetration,
+  PlacedSolid,
+  RaycastHit,
+  RaycastQuery,
+  SweepHit,
+  SweepQuery,
+} from "./hits.ts";
+import { DistanceProbe, type Space, SweepProbe } from "./probes.ts";
+import {
+  bodyOf,
+  finishSweep,
+  readMaxDistance,
+  readPath,
+  readPoint,
+  readSolid,
+} from "./requests.ts";
+import { type BoxTree, type Probe, walkTree } from "./tree_walk.ts";
+import { FloatTree } from "./trees.ts";
+import { findWayOut } from "./way_out.ts";
 
-/** A ray to cast into a scene. */
-export interface RaycastQuery {
-  /** Where it starts. */
-  origin: Vec3;
-  /** Any length but zero. */
-  direction: Vec3;
-  /** A hit at exactly this distance counts. Default: infinity. */
-  maxDistance?: number;
-  /** Hit the backs of triangles too. The normal is still that of the front. Default: false. */
-  bothSides?: boolean;
+/** Which colliders a query sees. */
+export interface LayerFilter {
+  /** Bit i stands for layer i. Default: all layers. */
+  mask?: number;
 }
 
-/** Where a ray meets a scene. */
-export interface RaycastHit {
-  /** From the ray's origin, in scene units. */
-  distance: number;
-  /** The point that was hit. */
-  position: Vec3;
-  /** Of unit length. */
-  normal: Vec3;
-  /** The number of the object that was hit. */
+/** Which collider a result is on. */
+export interface ColliderId {
+  /** The number of its object. */
   object: number;
   /** As in `Collider`. */
   part?: number;
-  /** For a mesh, the face's number in the user's file. */
-  face?: number;
 }
 
-/** Answers queries on a scene as it was when this was made. */
+const WORLD: Space = { toWorld: IDENTITY, fromWorld: IDENTITY, rounding: 0 };
+const AT_REST: Vec3 = [0, 0, 0];
+
+/** Answers queries on a scene. In a tie the lowest object wins, and then the lowest face. */
 export class SceneQuery {
-  readonly #colliders: Collider[];
-  readonly #inverses: Mat4[];
-  /** The colliders that the tree is over, and the planes, which no box can hold. */
-  readonly #bounded: number[] = [];
-  readonly #unbounded: number[] = [];
-  readonly #tree: BuiltBvh;
-  readonly #walk = new LeafWalk();
+  readonly #scene: CollisionScene;
+  #colliders: Collider[] = [];
+  #bodies: Body[] = [];
+  /** The colliders that the tree is over, in leaf order, and the planes, which no box can hold. */
+  #bounded: number[] = [];
+  #unbounded: number[] = [];
+  #tree!: BoxTree;
 
   /** Builds a tree over the colliders. Their meshes have their own already. */
-  constructor({ colliders }: CollisionScene) {
-    this.#colliders = colliders;
-    this.#inverses = colliders.map(({ object, transform }) => {
-      const inverse = invertTransform(transform);
-      if (!inverse) {
-        throw new InputError(`Object ${object}: its transform [${transform}] has no inverse`);
-      }
-      return inverse;
-    });
+  constructor(scene: CollisionScene) {
+    this.#scene = scene;
+    this.updateBounds();
+  }
 
+  /** Call it after a mesh is refitted, a height field is modified, or the colliders change. */
+  updateBounds(): void {
+    const colliders = [...this.#scene.colliders];
+    const bodies = colliders.map(checkedBody), bounded: number[] = [], unbounded: number[] = [];
     const boxes = new Float32Array(6 * colliders.length);
-    colliders.map(quickBounds).forEach((bounds, index) => {
-      if (!bounds) this.#unbounded.push(index);
-      else if (!isEmpty(bounds)) storeBounds(boxes, this.#bounded.push(index) - 1, bounds);
+    colliders.forEach(({ geometry, transform }, index) => {
+      const bounds = boundsUnder(geometry, transform);
+      if (bounds && isEmpty(bounds)) return;
+      if (!bounds || reachOf(bounds) > 1e38) return unbounded.push(index);
+      // The padding holds what a collider touches within rounding.
+      storeBounds(boxes, bounded.push(index) - 1, padded(bounds, 1e-10 * reachOf(bounds)));
     });
-    this.#tree = buildBvh(boxes.subarray(0, 6 * this.#bounded.length), { leafSize: 1 });
+    const { bvh, order } = buildBvh(boxes.subarray(0, 6 * bounded.length), { leafSize: 1 });
+    [this.#colliders, this.#bodies, this.#unbounded] = [colliders, bodies, unbounded];
+    this.#bounded = Array.from(order, (box) => bounded[box]);
+    this.#tree = new FloatTree(bvh);
   }
 
-  /** The nearest hit. In a tie the lowest object wins, and then the lowest face. */
-  raycast(query: RaycastQuery): RaycastHit | undefined {
-    const { origin, maxDistance = Infinity, bothSides = false } = query;
-    checkRay({ origin, direction: query.direction, far: maxDistance });
-    const direction = normalize(query.direction);
-
-    let best: RaycastHit | undefined;
-    let bestIndex = Infinity, far = maxDistance;
-    const tryCollider = (index: number): void => {
-      const hit = this.#raycastCollider(index, { origin, direction, maxDistance: far, bothSides });
-      if (!hit || (hit.distance === far && index > bestIndex)) return;
-      [best, bestIndex, far] = [hit, index, hit.distance];
-    };
-
-    this.#unbounded.forEach(tryCollider);
-    const { bvh, order } = this.#tree;
-    const walk = this.#walk;
-    walk.ray.origin.set(origin);
-    walk.ray.direction.set(direction);
-    walk.start(bvh, 0, far);
-    for (let leaf; (leaf = walk.nextLeaf(far)) !== NO_LEAF;) {
-      tryCollider(this.#bounded[order[bvh.links[2 * leaf]]]);
-    }
-    return best;
+  /** The nearest hit of a ray. */
+  raycast(query: RaycastQuery & LayerFilter): (RaycastHit & ColliderId) | undefined {
+    const origin = readPoint(query.origin, "origin"), path = readPath(query);
+    const probe = new SweepProbe(WORLD, Solid.around([origin]), path.direction, path.far);
+    return this.#nearest(probe, query, (body, far) => body.raycast(origin, { ...path, far }));
   }
 
-  #raycastCollider(index: number, query: Required<RaycastQuery>): RaycastHit | undefined {
-    const { geometry, transform, object, part } = this.#colliders[index];
-    const origin = transformPoint(this.#inverses[index], query.origin);
-    const direction = transformDirection(this.#inverses[index], query.direction);
-    const inWorld = (distance: number, normal: Vec3, face?: number): RaycastHit => {
-      const position = addScaled(query.origin, query.direction, distance);
-      return { distance, position, normal: transformNormal(transform, normal), object, part, face };
-    };
+  /** The first thing that a moving solid touches. Its way out, if asked for, clears the whole scene. */
+  sweep(query: SweepQuery & LayerFilter): (SweepHit & ColliderId) | undefined {
+    const solid = readSolid(query, query.inflation), path = readPath(query);
+    const probe = new SweepProbe(WORLD, solid, path.direction, path.far);
+    const hit = this.#nearest(probe, query, (body, far) => body.sweep(solid, { ...path, far }));
+    const sweep = { solid, path, wayOut: query.wayOut };
+    return hit && finishSweep(hit, sweep, (moved) => this.#touches(moved, query));
+  }
 
-    if (geometry.type === "convexMesh" || geometry.type === "heightField") {
-      throw new InputError(`Object ${object}: rays cannot be cast at a ${geometry.type}`);
-    }
-    if (geometry.type !== "triangleMesh") {
-      const entry = raycastPrimitive(geometry, origin, direction);
-      return entry && entry.distance <= query.maxDistance
-        ? inWorld(entry.distance, entry.normal)
-        : undefined;
-    }
-    const bothSides = query.bothSides || geometry.doubleSided;
-    const hit = castRay(geometry.mesh, { origin, direction, far: query.maxDistance }, {
-      bothSides,
+  /** The colliders that a solid touches, in order. */
+  overlap(query: PlacedSolid & LayerFilter): ColliderId[] {
+    const solid = readSolid(query);
+    return this.#near(solid, 0, query).filter((index) => this.#bodies[index].overlaps(solid))
+      .map((index) => this.#idOf(index));
+  }
+
+  /** The point of the scene that is nearest to `point`, if one is within `maxDistance`. */
+  closestPoint(
+    query: { point: Vec3; maxDistance?: number } & LayerFilter,
+  ): (ClosestPoint & ColliderId) | undefined {
+    const point = readPoint(query.point, "point");
+    const probe = new DistanceProbe(WORLD, point, readMaxDistance(query.maxDistance));
+    return this.#nearest(probe, query, (body, far) => body.closestTo(point, far));
+  }
+
+  /** One move that takes a solid out of all that it overlaps, or undefined if it touches nothing. */
+  penetration(query: PlacedSolid & LayerFilter): Penetration | undefined {
+    return findWayOut(readSolid(query), (moved) => this.#touches(moved, query));
+  }
+
+  /** The contacts of a solid with each collider, in order. Normals point toward the solid. */
+  contacts(query: PlacedSolid & ContactOptions & LayerFilter): (ContactManifold & ColliderId)[] {
+    const solid = readSolid(query), settings = readContactOptions(query);
+    // Legacy contacts reach below a height field's box.
+    const isLegacy = settings.heightFieldContacts === "legacy";
+    const near = this.#near(solid, isLegacy ? Infinity : settings.contactDistance, query);
+    return near.flatMap((index) =>
+      contactsWith(query.geometry, solid, this.#bodies[index], settings)
+        .map((manifold) => ({ ...manifold, ...this.#idOf(index) }))
+    );
+  }
+
+  #nearest<Hit extends { distance: number }>(
+    probe: Probe,
+    filter: LayerFilter,
+    test: (body: Body, far: number) => Hit | undefined,
+  ): (Hit & ColliderId) | undefined {
+    let best: Hit | undefined, bestIndex = Infinity;
+    this.#visit(probe, filter, (index) => {
+      const hit = test(this.#bodies[index], probe.limit);
+      if (!hit || (hit.distance === probe.limit && index > bestIndex)) return;
+      [best, bestIndex, probe.limit] = [hit, index, hit.distance];
     });
-    return hit &&
-      inWorld(
-        hit.distance,
-        scale(hit.normal, hit.backFace && geometry.doubleSided ? -1 : 1),
-        hit.face,
-      );
+    return best && Object.assign(best, this.#idOf(bestIndex));
+  }
+
+  #touches(solid: Solid, filter: LayerFilter): Touch[] {
+    return this.#near(solid, 0, filter).flatMap((index) => this.#bodies[index].touches(solid, 0));
+  }
+
+  /** The colliders whose boxes are within `reach` of the solid's, in order. */
+  #near(solid: Solid, reach: number, filter: LayerFilter): number[] {
+    const found: number[] = [];
+    this.#visit(new SweepProbe(WORLD, solid, AT_REST, 0, reach), filter, (i) => found.push(i));
+    return found.sort((a, b) => a - b);
+  }
+
+  #visit(probe: Probe, { mask = ~0 }: LayerFilter, visit: (index: number) => void): void {
+    checkMask(mask, "mask");
+    const visitIfSeen = (index: number) => {
+      if (mask >>> this.#colliders[index].layer & 1) visit(index);
+    };
+    this.#unbounded.forEach(visitIfSeen);
+    walkTree(this.#tree, probe, (item) => visitIfSeen(this.#bounded[item]));
+  }
+
+  #idOf(index: number): ColliderId {
+    const { object, part } = this.#colliders[index];
+    return part === undefined ? { object } : { object, part };
   }
 }
 
-/** A mesh's root box will do, and spares a pass over its vertices. */
-function quickBounds({ geometry, transform }: Collider): Bounds | undefined {
-  if (geometry.type !== "triangleMesh") return geometryBounds(geometry, transform);
-  return transformBounds(transform, rootBounds(geometry.mesh.bvh));
+function checkedBody({ object, geometry, transform }: Collider): Body {
+  checkGeometry(geometry, `Object ${object}`);
+  if (invertTransform(transform)) return bodyOf(geometry, transform);
+  throw new InputError(`Object ${object}: its transform [${transform}] has no inverse`);
 }

@@ -2,6 +2,7 @@
 
 import type { MeshBvh } from "../../bvh/mesh_bvh.ts";
 import { memoize } from "../../core/arrays.ts";
+import { expandedBvh } from "../../geometry/triangle_mesh/compact_bvh.ts";
 import type { TriangleMesh } from "../../geometry/triangle_mesh/triangle_mesh.ts";
 import type { Runtime } from "../../gpu/runtime.ts";
 import { idColor } from "../../image/color.ts";
@@ -19,7 +20,7 @@ export function collisionAsScene(
   const trees = new Map<Mesh, MeshBvh>();
   const plainMesh = memoize(({ positions, indices, bvh }: TriangleMesh): Mesh => {
     const mesh = { positions, indices: new Uint32Array(indices) };
-    trees.set(mesh, { ...mesh, bvh });
+    trees.set(mesh, { ...mesh, bvh: expandedBvh(bvh) });
     return mesh;
   });
   const objects = colliders.map(({ name, geometry, transform }) => ({

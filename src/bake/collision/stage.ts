@@ -1,12 +1,10 @@
-import { z } from "zod";
-import { nodeCount } from "../../bvh/bvh.ts";
 import { InputError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { directionSchema, parseWith, strictObject, vec3Schema } from "../../core/schema.ts";
 import { geometryBounds } from "../../geometry/bounds.ts";
 import { convexPolygonCount } from "../../geometry/convex/convex_mesh.ts";
 import { convexMeshProblem } from "../../geometry/convex/invariants.ts";
 import { heightFieldProblem } from "../../geometry/height_field/cook.ts";
+import { treeNodeCount } from "../../geometry/triangle_mesh/compact_bvh.ts";
 import { triangleMeshProblem } from "../../geometry/triangle_mesh/invariants.ts";
 import {
   type TriangleMeshOptions,
@@ -15,19 +13,12 @@ import {
 import type { TriangleMesh } from "../../geometry/triangle_mesh/triangle_mesh.ts";
 import { boundsSummary, EMPTY_BOUNDS, union } from "../../math/bounds.ts";
 import { triangleCount, vertexCount } from "../../mesh/mesh.ts";
-import { SceneQuery } from "../../query/scene_query.ts";
 import { sceneModel } from "../../scene/scene.ts";
 import type { Stage } from "../stage.ts";
 import { type CookedScene, cookScene } from "./cook_scene.ts";
 import { collisionAsScene, drawCollision } from "./drawing.ts";
+import { collisionQueries } from "./queries.ts";
 import { COLLISION_FORMAT, cookedDataOf, loadCollision, storeCollision } from "./storage.ts";
-
-const raycastRequest = strictObject({
-  origin: vec3Schema,
-  direction: directionSchema,
-  maxDistance: z.number().min(0).optional(),
-  bothSides: z.boolean().optional(),
-});
 
 export const collisionStage: Stage<TriangleMeshOptions, CookedScene> = {
   format: COLLISION_FORMAT,
@@ -57,15 +48,7 @@ export const collisionStage: Stage<TriangleMeshOptions, CookedScene> = {
     return sceneModel(collisionAsScene(scene).scene);
   },
 
-  queries(scene) {
-    const query = new SceneQuery(scene);
-    return {
-      raycast(request, where) {
-        const hit = query.raycast(parseWith(raycastRequest, request, where));
-        return hit ? { hit: true, ...hit } : { hit: false };
-      },
-    };
-  },
+  queries: collisionQueries,
 };
 
 function problemsOf(kind: string, problems: (string | undefined)[]): string[] {
@@ -92,7 +75,7 @@ function summarize(scene: CookedScene): JsonObject {
     meshes: meshes.length,
     storedTriangles: sum(meshes, triangleCount),
     storedVertices: sum(meshes, vertexCount),
-    treeNodes: sum(meshes, ({ bvh }) => nodeCount(bvh)),
+    treeNodes: sum(meshes, ({ bvh }) => treeNodeCount(bvh)),
     ...convexMeshes.length > 0 && {
       convexMeshes: convexMeshes.map((mesh) => ({
         vertices: mesh.vertices.length / 3,

@@ -34,11 +34,13 @@ export type HeightBlock = HeightArrays | HeightSamples;
 
 /** Triangle numbers must fit 31 bits. */
 export const MAX_SAMPLES = 2 ** 29;
+/** Rays meet a field in float32 grid coordinates, which are exact up to here. */
+const MAX_SIDE = 2 ** 24;
 
 export function checkGridSize({ rows, columns }: HeightBlock, fewest: number): void {
   for (const [name, count] of Object.entries({ rows, columns })) {
-    const isAllowed = Number.isInteger(count) && count >= fewest;
-    if (!isAllowed) refuse(name, `a whole number, at least ${fewest}`, count);
+    const isAllowed = Number.isInteger(count) && count >= fewest && count <= MAX_SIDE;
+    if (!isAllowed) refuse(name, `a whole number from ${fewest} to ${MAX_SIDE}`, count);
   }
   if (rows * columns > MAX_SAMPLES) {
     refuse("rows × columns", `at most ${MAX_SAMPLES}`, rows * columns);

@@ -5,10 +5,12 @@ import { gather, sequence } from "../../core/arrays.ts";
 import { parseWith } from "../../core/schema.ts";
 import { nextHalfEdge, pairHalfEdges } from "../../mesh/edges.ts";
 import { checkTriangles, triangleCount, type Triangles, vertexCount } from "../../mesh/mesh.ts";
+import { refuse } from "../checks.ts";
 import { findActiveEdges } from "./active_edges.ts";
 import { type Cleaned, cleanMesh, NOTHING_REMOVED, type Removed } from "./clean.ts";
+import { compactBvh, MAX_COMPACT_TRIANGLES } from "./compact_bvh.ts";
 import { readInput, type TriangleMeshInput } from "./input.ts";
-import { type TriangleMeshOptions, triangleMeshOptionsSchema } from "./options.ts";
+import { leafSizeOf, type TriangleMeshOptions, triangleMeshOptionsSchema } from "./options.ts";
 import { MAX_16_BIT_VERTICES, NO_NEIGHBOR, type TriangleMesh } from "./triangle_mesh.ts";
 
 /** An edge this many tolerance lengths long makes contacts unstable. */
@@ -38,6 +40,14 @@ export function cookTriangleMesh(
 
   // 1. Check the vertices.
   const source = readInput(input);
+  const isCompact = settings.midphase === "compact";
+  if (isCompact && triangleCount(source) > MAX_COMPACT_TRIANGLES) {
+    refuse(
+      "triangles",
+      `at most ${MAX_COMPACT_TRIANGLES} in a compact mesh`,
+      triangleCount(source),
+    );
+  }
 
   // 2. Weld and clean, and check the triangles' sizes.
   const cleaned = settings.clean ? cleanMesh(source, settings.weldTolerance) : leftAsItIs(source);
@@ -45,9 +55,10 @@ export function cookTriangleMesh(
   const largeTriangles = settings.clean ? findLargeTriangles(cleaned, longestAllowed) : [];
 
   // 3. Build the tree, which puts the triangles in leaf order.
-  const tree = buildMeshBvh(cleaned, { hint: settings.hint, leafSize: settings.trianglesPerLeaf });
+  const tree = buildMeshBvh(cleaned, { hint: settings.hint, leafSize: leafSizeOf(settings) });
   const remap = gather(cleaned.sources, tree.faces);
-  const mesh: TriangleMesh = { positions: tree.positions, indices: narrowest(tree), bvh: tree.bvh };
+  const bvh = isCompact ? compactBvh(tree.bvh) : tree.bvh;
+  const mesh: TriangleMesh = { positions: tree.positions, indices: narrowest(tree), bvh };
   if (settings.remapTable) mesh.faces = remap;
   if (source.materialIndices) mesh.materialIndices = gather(source.materialIndices, remap);
 

@@ -1,6 +1,7 @@
 import { meshBvhProblem } from "../../bvh/validate.ts";
 import { nextHalfEdge } from "../../mesh/edges.ts";
 import { triangleCount, vertexCount } from "../../mesh/mesh.ts";
+import { expandedBvh } from "./compact_bvh.ts";
 import { MAX_16_BIT_VERTICES, NO_NEIGHBOR, type TriangleMesh } from "./triangle_mesh.ts";
 
 /** The first invariant that a cooked mesh breaks, if any. Slow, and written to be obvious. */
@@ -9,7 +10,7 @@ export function triangleMeshProblem(mesh: TriangleMesh): string | undefined {
     return `its indices have the wrong width for ${vertexCount(mesh)} vertices`;
   }
   if (mesh.activeEdges?.some((bits) => bits > 0b111)) return "a triangle has a fourth active edge";
-  return meshBvhProblem(mesh) ?? adjacencyProblem(mesh);
+  return meshBvhProblem({ ...mesh, bvh: expandedBvh(mesh.bvh) }) ?? adjacencyProblem(mesh);
 }
 
 /** Neighbours must name each other, across the same two vertices, and agree on that edge. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { type BuildHint, MAX_LEAF_SIZE } from "../../bvh/build.ts";
+import type { BuildHint } from "../../bvh/build.ts";
 import { type Schema, strictObject } from "../../core/schema.ts";
+import { MAX_COMPACT_LEAF } from "./compact_bvh.ts";
 
 /** How a triangle mesh is cooked. */
 export interface TriangleMeshOptions {
@@ -19,22 +20,48 @@ export interface TriangleMeshOptions {
   activeEdges?: boolean;
   /** The size of a typical object. An edge 500 times as long draws a warning. Default: 1. */
   toleranceLength?: number;
+  /** "compact" has a tree of half the size, which cannot be refitted. Default: "refittable". */
+  midphase?: "refittable" | "compact";
   /** What the tree's build favours. Default: "fastQuery". */
   hint?: BuildHint;
-  /** The most triangles in a leaf, from 1 to 32. Default: 4. */
+  /** For "refittable": from 0, the smallest tree, to 1, the finest. Default: 0.55. */
+  sizePerformanceTradeOff?: number;
+  /** For "compact": the most triangles in a leaf, from 1 to 15. Default: 4. */
   trianglesPerLeaf?: number;
 }
 
-export const triangleMeshOptionsSchema: Schema<Required<TriangleMeshOptions>> = strictObject({
+type OfOneMidphase = "sizePerformanceTradeOff" | "trianglesPerLeaf";
+export type TriangleMeshSettings =
+  & Required<Omit<TriangleMeshOptions, OfOneMidphase>>
+  & Pick<TriangleMeshOptions, OfOneMidphase>;
+
+export const triangleMeshOptionsSchema: Schema<TriangleMeshSettings> = strictObject({
   clean: z.boolean().default(true),
   weldTolerance: z.number().min(0).default(0),
   remapTable: z.boolean().default(true),
   adjacency: z.boolean().default(false),
   activeEdges: z.boolean().default(true),
   toleranceLength: z.number().positive().default(1),
+  midphase: z.enum(["refittable", "compact"]).default("refittable"),
   hint: z.enum(["fastQuery", "fastBuild"]).default("fastQuery"),
-  trianglesPerLeaf: z.int().min(1).max(MAX_LEAF_SIZE).default(4),
+  sizePerformanceTradeOff: z.number().min(0).max(1).optional(),
+  trianglesPerLeaf: z.int().min(1).max(MAX_COMPACT_LEAF).optional(),
 }).refine(({ clean, weldTolerance }) => clean || weldTolerance === 0, {
   path: ["weldTolerance"],
   message: "must be 0 when clean is false, since welding is a part of cleaning",
+}).refine((o) => o.midphase === "compact" || o.trianglesPerLeaf === undefined, {
+  path: ["trianglesPerLeaf"],
+  message: 'needs midphase "compact"; "refittable" takes sizePerformanceTradeOff',
+}).refine((o) => o.midphase === "refittable" || o.sizePerformanceTradeOff === undefined, {
+  path: ["sizePerformanceTradeOff"],
+  message: 'needs midphase "refittable"; "compact" takes trianglesPerLeaf',
 });
+
+/** The most triangles in a leaf, for trade-offs of 0, 1/8, 2/8 and so on. */
+const LEAF_SIZES = [16, 12, 8, 6, 4, 3, 2, 2, 1];
+
+export function leafSizeOf(settings: TriangleMeshSettings): number {
+  const { midphase, trianglesPerLeaf = 4, sizePerformanceTradeOff = 0.55 } = settings;
+  if (midphase === "compact") return trianglesPerLeaf;
+  return LEAF_SIZES[Math.round(sizePerformanceTradeOff * (LEAF_SIZES.length - 1))];
+}

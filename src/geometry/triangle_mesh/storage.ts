@@ -1,8 +1,10 @@
+import type { Bvh } from "../../bvh/bvh.ts";
 import { linkProblem } from "../../bvh/validate.ts";
 import type { Format } from "../../container/layout.ts";
 import { Container } from "../../container/read.ts";
 import { type NamedArrays, writeContainer } from "../../container/write.ts";
 import { checkTriangles } from "../../mesh/mesh.ts";
+import { type CompactBvh, expandedBvh, isCompact } from "./compact_bvh.ts";
 import { NO_NEIGHBOR, type TriangleMesh } from "./triangle_mesh.ts";
 
 export const TRIANGLE_MESH_FORMAT: Format = { kind: "triangleMesh", version: 1 };
@@ -19,11 +21,13 @@ export function decodeTriangleMesh(bytes: Uint8Array, name = "Cooked mesh"): Tri
 }
 
 export function triangleMeshArrays(mesh: TriangleMesh): NamedArrays {
+  const { bvh } = mesh;
   return {
     positions: mesh.positions,
     indices: mesh.indices,
-    nodeBounds: mesh.bvh.bounds,
-    nodeLinks: mesh.bvh.links,
+    ...isCompact(bvh)
+      ? { compactGrid: bvh.grid, compactBoxes: bvh.boxes, compactNodes: bvh.nodes }
+      : { nodeBounds: bvh.bounds, nodeLinks: bvh.links },
     faces: mesh.faces,
     materialIndices: mesh.materialIndices,
     adjacency: mesh.adjacency,
@@ -38,11 +42,13 @@ export function readTriangleMesh(file: Container, prefix: string): TriangleMesh 
   file.checking(() => checkTriangles({ positions, indices }, `${prefix}indices`));
   const triangles = indices.length / 3;
 
-  const bounds = file.array(`${prefix}nodeBounds`, "F32");
-  const bvh = { bounds, links: file.array(`${prefix}nodeLinks`, "U32") };
-  const problem = linkProblem(bvh, triangles);
-  file.check(problem === undefined, `${prefix}nodeLinks: ${problem}`);
-  file.check(bounds.every(Number.isFinite), `${prefix}nodeBounds is not finite`);
+  const bvh = readTree(file, prefix), expanded = expandedBvh(bvh);
+  const problem = linkProblem(expanded, triangles);
+  const [links, boxes] = isCompact(bvh)
+    ? ["compactNodes", "compactGrid"]
+    : ["nodeLinks", "nodeBounds"];
+  file.check(problem === undefined, `${prefix}${links}: ${problem}`);
+  file.check(expanded.bounds.every(Number.isFinite), `${prefix}${boxes} is not finite`);
 
   const optional = {
     faces: file.optionalArray(`${prefix}faces`, "U32", triangles),
@@ -56,4 +62,16 @@ export function readTriangleMesh(file: Container, prefix: string): TriangleMesh 
   );
   const present = Object.entries(optional).filter(([, array]) => array !== undefined);
   return { positions, indices, bvh, ...Object.fromEntries(present) };
+}
+
+function readTree(file: Container, prefix: string): Bvh | CompactBvh {
+  if (!file.arrays.has(`${prefix}compactNodes`)) {
+    const bounds = file.array(`${prefix}nodeBounds`, "F32");
+    return { bounds, links: file.array(`${prefix}nodeLinks`, "U32") };
+  }
+  return {
+    grid: file.array(`${prefix}compactGrid`, "F64", 6),
+    boxes: file.array(`${prefix}compactBoxes`, "U16"),
+    nodes: file.array(`${prefix}compactNodes`, "U32"),
+  };
 }

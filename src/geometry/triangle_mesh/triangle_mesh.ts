@@ -1,11 +1,16 @@
-import type { MeshBvh } from "../../bvh/mesh_bvh.ts";
+import type { Bvh } from "../../bvh/bvh.ts";
+import type { Triangles } from "../../mesh/mesh.ts";
+import type { CompactBvh } from "./compact_bvh.ts";
 
 /**
  * A cooked triangle mesh. Its triangles are in the tree's leaf order, with 16-bit indices where
- * there are at most 65,535 vertices. `faces` is the remap table: for each cooked triangle, its
- * number in the input.
+ * there are at most 65,535 vertices.
  */
-export interface TriangleMesh extends MeshBvh {
+export interface TriangleMesh extends Triangles {
+  /** The midphase. */
+  bvh: Bvh | CompactBvh;
+  /** The remap table: for each cooked triangle, its number in the input. */
+  faces?: Uint32Array;
   /** For each triangle, an index into its shape's material table. */
   materialIndices?: Uint16Array;
   /** For each triangle, the neighbours across edges 0-1, 1-2 and 2-0, or `NO_NEIGHBOR`. */

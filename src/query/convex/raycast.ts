@@ -1,18 +1,22 @@
-// Rays against primitives, in closed form and in the primitive's own frame. As in PhysX, a ray that
-// starts inside a solid hits at once, with the normal against it; one that starts under a plane misses.
+// Rays against solids, in closed form and in the coordinates that each is stored in.
 
-import type { PrimitiveGeometry } from "../geometry/geometry.ts";
-import { addScaled, dot, normalize, scale, subtract, type Vec3 } from "../math/vec3.ts";
+import type { ConvexMesh } from "../../geometry/convex/convex_mesh.ts";
+import { addScaled, dot, normalize, subtract, type Vec3 } from "../../math/vec3.ts";
+import type { SolidGeometry } from "./solid.ts";
 
 /** Where a ray enters a solid. */
 export interface Entry {
   distance: number;
-  /** Of unit length. */
-  normal: Vec3;
+  /** Absent if the ray starts inside. */
+  normal?: Vec3;
+  /** The polygon of a convex mesh. */
+  face?: number;
 }
 
-export function raycastPrimitive(
-  geometry: PrimitiveGeometry,
+const INSIDE: Entry = { distance: 0 };
+
+export function raycastSolid(
+  geometry: SolidGeometry,
   origin: Vec3,
   direction: Vec3,
 ): Entry | undefined {
@@ -23,14 +27,9 @@ export function raycastPrimitive(
       return raycastCapsule(geometry.radius, geometry.halfHeight, origin, direction);
     case "box":
       return raycastBox(geometry.halfExtents, origin, direction);
-    case "plane":
-      if (origin[0] < 0 || direction[0] >= 0) return undefined;
-      return { distance: origin[0] / -direction[0], normal: [1, 0, 0] };
+    case "convexMesh":
+      return raycastHull(geometry.mesh, origin, direction);
   }
-}
-
-function startingInside(direction: Vec3): Entry {
-  return { distance: 0, normal: normalize(scale(direction, -1)) };
 }
 
 /** A capsule is a cylinder and two balls, and the ray enters it where it first enters one of them. */
@@ -43,7 +42,7 @@ function raycastCapsule(
   const fromAxis = (
     [x, y, z]: Vec3,
   ): Vec3 => [x - Math.min(halfHeight, Math.max(-halfHeight, x)), y, z];
-  if (dot(fromAxis(origin), fromAxis(origin)) <= radius * radius) return startingInside(direction);
+  if (dot(fromAxis(origin), fromAxis(origin)) <= radius * radius) return INSIDE;
 
   const toSide = enterBall(radius, [0, origin[1], origin[2]], [0, direction[1], direction[2]]);
   const isBetweenCaps = Math.abs(origin[0] + toSide * direction[0]) <= halfHeight;
@@ -85,8 +84,25 @@ function raycastBox(halfExtents: Vec3, origin: Vec3, direction: Vec3): Entry | u
     if (toNear > entry) [entry, entryAxis] = [toNear, axis];
   }
   if (entry > exit) return undefined;
-  if (entryAxis < 0) return startingInside(direction);
+  if (entryAxis < 0) return INSIDE;
   const normal: [number, number, number] = [0, 0, 0];
   normal[entryAxis] = -Math.sign(direction[entryAxis]);
   return { distance: entry, normal };
+}
+
+/** The ray is inside a hull while it is below all of its planes (Cyrus and Beck, 1978). */
+function raycastHull({ planes }: ConvexMesh, origin: Vec3, direction: Vec3): Entry | undefined {
+  let entry = 0, exit = Infinity, entryAt = -1;
+  for (let at = 0; at < planes.length; at += 4) {
+    const x = planes[at], y = planes[at + 1], z = planes[at + 2];
+    const height = x * origin[0] + y * origin[1] + z * origin[2] + planes[at + 3];
+    const closing = -(x * direction[0] + y * direction[1] + z * direction[2]);
+    if (closing === 0 && height > 0) return undefined;
+    if (closing < 0) exit = Math.min(exit, height / closing);
+    if (closing > 0 && height / closing > entry) [entry, entryAt] = [height / closing, at];
+  }
+  if (entry > exit) return undefined;
+  if (entryAt < 0) return INSIDE;
+  const normal: Vec3 = [planes[entryAt], planes[entryAt + 1], planes[entryAt + 2]];
+  return { distance: entry, normal, face: entryAt / 4 };
 }

@@ -1,0 +1,120 @@
+// Mass, centre and inertia of every solid, in any pose, and of several together.
+
+import { InputError } from "../core/errors.ts";
+import { columnOf, isMirrored, type Mat4, transformPoint } from "../math/transform.ts";
+import { addScaled, cross, dot, subtract, type Vec3 } from "../math/vec3.ts";
+import { pairHalfEdges } from "../mesh/edges.ts";
+import { checkPositive, refuse } from "./checks.ts";
+import type { Geometry } from "./geometry.ts";
+import {
+  inertiaOfMoments,
+  integrateMass,
+  type MassProperties,
+  momentsOfInertia,
+  tensorOf,
+} from "./mass_integrals.ts";
+import { type PlacedGeometry, placedTransform } from "./pose.ts";
+import { dataTransform } from "./scale.ts";
+import type { TriangleMesh } from "./triangle_mesh/triangle_mesh.ts";
+
+/**
+ * The mass properties of a sphere, capsule, box, convex mesh or closed triangle mesh, or of a list
+ * of them as one body. The centre and the tensor's axes are those of the frame that the poses are in.
+ */
+export function massProperties(
+  solids: PlacedGeometry | readonly PlacedGeometry[],
+  density = 1,
+): MassProperties {
+  checkPositive(density, "density");
+  const list = [solids].flat();
+  if (list.length === 0) refuse("solids", "at least one", "an empty list");
+  return combineMasses(
+    list.map((solid) => massUnder(solid.geometry, placedTransform(solid), density)),
+  );
+}
+
+export function massUnder(geometry: Geometry, transform: Mat4, density: number): MassProperties {
+  const m = dataTransform(geometry, transform), own = ownMass(geometry);
+  const determinant = dot(columnOf(m, 0), cross(columnOf(m, 1), columnOf(m, 2)));
+  const factor = density * (isMirrored(m) ? -determinant : determinant);
+
+  // Second moments C become M C Mᵀ under any linear map M, which inertia does only under rotations.
+  const moments = momentsOfInertia(own.inertia);
+  const rowOf = (row: number): Vec3 => [m[row], m[4 + row], m[8 + row]];
+  const mapped = tensorOf((i, j) =>
+    factor * moments.reduce((sum, row, k) => sum + rowOf(i)[k] * dot(row, rowOf(j)), 0)
+  );
+  return {
+    mass: factor * own.mass,
+    center: transformPoint(m, own.center),
+    inertia: inertiaOfMoments(mapped),
+  };
+}
+
+/** By the parallel-axis theorem. */
+export function combineMasses(parts: MassProperties[]): MassProperties {
+  const mass = parts.reduce((sum, part) => sum + part.mass, 0);
+  const origin = parts[0].center;
+  const center = parts.reduce(
+    (sum, part) => addScaled(sum, subtract(part.center, origin), part.mass / mass),
+    origin,
+  );
+  const inertia = tensorOf((i, j) =>
+    parts.reduce((sum, part) => {
+      const arm = subtract(part.center, center);
+      return sum + part.inertia[i][j] +
+        part.mass * ((i === j ? dot(arm, arm) : 0) - arm[i] * arm[j]);
+    }, 0)
+  );
+  return { mass, center, inertia };
+}
+
+/** At a density of 1, before any mesh scale. */
+function ownMass(geometry: Geometry): MassProperties {
+  switch (geometry.type) {
+    case "sphere":
+      return capsuleMass(geometry.radius, 0);
+    case "capsule":
+      return capsuleMass(geometry.radius, geometry.halfHeight);
+    case "box": {
+      const [x, y, z] = geometry.halfExtents, mass = 8 * x * y * z;
+      return centered(mass, [mass * x * x / 3, mass * y * y / 3, mass * z * z / 3]);
+    }
+    case "convexMesh":
+      return geometry.mesh.massProperties;
+    case "triangleMesh":
+      return enclosedMass(geometry.mesh);
+    default:
+      throw new InputError(`A ${geometry.type} encloses no finite volume, and has no mass`);
+  }
+}
+
+function capsuleMass(r: number, h: number): MassProperties {
+  const cylinder = 2 * Math.PI * r * r * h, ball = 4 / 3 * Math.PI * r * r * r;
+  const across = cylinder * r * r / 4 + ball * r * r / 5;
+  // Each half ball has its centre of mass 3r/8 beyond the end of the axis.
+  const along = cylinder * h * h / 3 + ball * (r * r / 5 + 3 * r * h / 4 + h * h);
+  return centered(cylinder + ball, [along, across, across]);
+}
+
+/** From the integrals of x², y² and z². */
+function centered(mass: number, moments: Vec3): MassProperties {
+  const inertia = inertiaOfMoments(tensorOf((i, j) => i === j ? moments[i] : 0));
+  return { mass, center: [0, 0, 0], inertia };
+}
+
+function enclosedMass(mesh: TriangleMesh): MassProperties {
+  const { positions, indices } = mesh;
+  const open = pairHalfEdges(mesh).findIndex((twin, edge) =>
+    twin < 0 || indices[twin] === indices[edge]
+  );
+  if (open >= 0) {
+    throw new InputError(
+      `The triangle mesh has no mass: it is not a closed surface at its vertex ${indices[open]}; ` +
+        `weld it, or use its convex hull`,
+    );
+  }
+  const properties = indices.length > 0 ? integrateMass(positions, indices) : undefined;
+  if (properties && properties.mass > 0) return properties;
+  throw new InputError("The triangle mesh has no mass: it is empty, flat or inside out");
+}

@@ -1,0 +1,76 @@
+// Where a geometry stands, and the poses of capsules and planes from other ways to give them.
+
+import {
+  columnOf,
+  composeTransform,
+  type Mat4,
+  NO_ROTATION,
+  type Quat,
+} from "../math/transform.ts";
+import { add, distance, dot, length, normalize, scale, subtract, type Vec3 } from "../math/vec3.ts";
+import { checkGeometry } from "./check_geometry.ts";
+import { checkFinite, checkNonZero, checkVector } from "./checks.ts";
+import type { Geometry } from "./geometry.ts";
+import type { PlaneEquation } from "./plane.ts";
+
+/** A rotation, and then a translation. */
+export interface Pose {
+  /** Default: the origin. */
+  position?: Vec3;
+  /** Any length but zero. Default: no rotation. */
+  rotation?: Quat;
+}
+
+/** A geometry in the world. */
+export interface PlacedGeometry extends Pose {
+  /** Its shape. */
+  geometry: Geometry;
+}
+
+/** Checks a pose, and gives its matrix. */
+export function poseTransform({ position, rotation }: Pose): Mat4 {
+  if (position !== undefined) checkVector(position, 3, "position");
+  if (rotation !== undefined) checkNonZero(rotation, 4, "rotation");
+  return composeTransform({ position, rotation });
+}
+
+/** Checks a geometry and its pose, and gives the pose's matrix. */
+export function placedTransform(placed: PlacedGeometry): Mat4 {
+  checkGeometry(placed.geometry);
+  return poseTransform(placed);
+}
+
+/** The pose and half height of a capsule whose axis runs between two points. */
+export function poseFromSegment(from: Vec3, to: Vec3): Required<Pose> & { halfHeight: number } {
+  checkVector(from, 3, "from");
+  checkVector(to, 3, "to");
+  const halfHeight = distance(from, to) / 2;
+  const rotation = halfHeight > 0 ? rotationFromX(normalize(subtract(to, from))) : NO_ROTATION;
+  return { position: scale(add(from, to), 0.5), rotation, halfHeight };
+}
+
+/** The pose that puts a plane geometry on a plane. The normal may have any length but zero. */
+export function poseFromPlane({ normal, d }: PlaneEquation): Required<Pose> {
+  checkNonZero(normal, 3, "normal");
+  checkFinite(d, "d");
+  const unit = normalize(normal);
+  return { position: scale(unit, -d / length(normal)), rotation: rotationFromX(unit) };
+}
+
+/** The equation of a plane geometry at a pose. */
+export function planeFromPose(pose: Pose): PlaneEquation {
+  return planeOfTransform(poseTransform(pose));
+}
+
+export function planeOfTransform(m: Mat4): PlaneEquation {
+  const normal = normalize(columnOf(m, 0));
+  return { normal, d: 0 - dot(normal, columnOf(m, 3)) };
+}
+
+/** The shortest turn from +x to a unit vector. */
+function rotationFromX([x, y, z]: Vec3): Quat {
+  // Near -x the sum 1 + x cancels, and this equal form does not.
+  const w = x >= 0 ? 1 + x : (y * y + z * z) / (1 - x);
+  const size = length([y, z, w]);
+  return size === 0 ? [0, 0, 1, 0] : [0, (0 - z) / size, y / size, w / size];
+}

@@ -1,0 +1,28 @@
+import { rootBounds } from "../../bvh/bvh.ts";
+import { refitMeshBvh } from "../../bvh/mesh_bvh.ts";
+import { InputError } from "../../core/errors.ts";
+import type { Bounds } from "../../math/bounds.ts";
+import { pairHalfEdges } from "../../mesh/edges.ts";
+import { findActiveEdges } from "./active_edges.ts";
+import { isCompact } from "./compact_bvh.ts";
+import type { TriangleMesh } from "./triangle_mesh.ts";
+
+const twinsByMesh = new WeakMap<TriangleMesh, Int32Array>();
+
+/**
+ * Updates a mesh's tree and active edges after `mesh.positions` were changed, and gives its new
+ * bounds. Cook with `clean: false` to keep the vertices in their order. Scenes that hold the mesh
+ * must then update their bounds.
+ */
+export function refitTriangleMesh(mesh: TriangleMesh): Bounds {
+  const { positions, indices, bvh } = mesh;
+  if (isCompact(bvh)) {
+    throw new InputError('A compact mesh cannot be refitted; cook it with midphase "refittable"');
+  }
+  refitMeshBvh({ positions, indices, bvh });
+  if (mesh.activeEdges) {
+    if (!twinsByMesh.has(mesh)) twinsByMesh.set(mesh, pairHalfEdges(mesh));
+    mesh.activeEdges.set(findActiveEdges(mesh, twinsByMesh.get(mesh)!));
+  }
+  return rootBounds(bvh);
+}
