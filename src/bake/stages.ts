@@ -14,7 +14,7 @@ export interface StageRow {
 export const STAGES: StageRow[] = [
   {
     name: "collision",
-    ops: ["raycast"],
+    ops: ["raycast", "sweep", "overlap", "distance", "penetration", "contacts"],
     load: async () => (await import("./collision/stage.ts")).collisionStage,
   },
 ];
