@@ -6,6 +6,7 @@
 
 // The systems. Each is also a subpath export.
 export * from "./src/bvh/mod.ts";
+export * from "./src/lod/mod.ts";
 export * from "./src/query/mod.ts";
 
 // Scenes and files.

@@ -17,6 +17,7 @@ export const STAGES: StageRow[] = [
     ops: ["raycast", "sweep", "overlap", "distance", "penetration", "contacts"],
     load: async () => (await import("./collision/stage.ts")).collisionStage,
   },
+  { name: "lod", ops: [], load: async () => (await import("./lod/stage.ts")).lodStage },
 ];
 
 /** The name of every stage, in the order in which they are baked. */

@@ -6,4 +6,8 @@ export const RENDER_MODES = new Map<string, () => Promise<RenderMode>>([
   ["normal", async () => (await import("./inspection.ts")).normalMode],
   ["depth", async () => (await import("./inspection.ts")).depthMode],
   ["bvh-cost", async () => (await import("./inspection.ts")).bvhCostMode],
+  ["lod", async () => (await import("./lod/modes.ts")).lodMode],
+  ["clusters", async () => (await import("./lod/modes.ts")).clustersMode],
+  ["groups", async () => (await import("./lod/modes.ts")).groupsMode],
+  ["levels", async () => (await import("./lod/modes.ts")).levelsMode],
 ]);

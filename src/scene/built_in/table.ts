@@ -3,4 +3,5 @@ import type { Scene } from "../scene.ts";
 /** The scenes that need no file, by name. Each is made by code, and loads when it is asked for. */
 export const BUILT_IN_SCENES = new Map<string, () => Promise<Scene>>([
   ["courtyard", async () => (await import("./courtyard.ts")).courtyard()],
+  ["ring-field", async () => (await import("./ring_field.ts")).ringField()],
 ]);
