@@ -71,7 +71,7 @@ Deno.test("modules do not load each other in a cycle", () => {
 
 Deno.test("the library imports only its runtime dependencies", () => {
   const allowed =
-    /^(\.|@gltf-transform\/|@rgrove\/|(draco3dgltf|fast-png|gl-matrix|jpeg-js|meshoptimizer|robust-predicates|zod)(\/|$))/;
+    /^(\.|@gltf-transform\/|@jsquash\/|@rgrove\/|(draco3dgltf|fast-png|gl-matrix|jpeg-js|meshoptimizer|robust-predicates|zod)(\/|$))/;
   for (const path of files) {
     for (const specifier of specifiersIn(path)) {
       assert(allowed.test(specifier), `${path} imports ${specifier}`);

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "../core/errors.ts";
+import { InputError } from "../core/errors.ts";
 import { imageTypeOf } from "./header.ts";
 import type { Image } from "./image.ts";
 
@@ -7,17 +7,5 @@ export async function decodeImage(bytes: Uint8Array, name: string): Promise<Imag
   const type = imageTypeOf(bytes);
   if (!type) throw new InputError(`${name}: not a PNG or JPEG image`);
   if (type === "image/png") return (await import("./png.ts")).decodePng(bytes, name);
-
-  const jpeg = await import("jpeg-js");
-  try {
-    const { width, height, data } = jpeg.decode(bytes, {
-      useTArray: true,
-      // Kiln has its own limit, which it checks as it loads a file.
-      maxMemoryUsageInMB: Infinity,
-      maxResolutionInMP: Infinity,
-    });
-    return { width, height, data };
-  } catch (error) {
-    throw new InputError(`${name}: cannot decode this JPEG: ${messageOf(error)}`);
-  }
+  return await (await import("./jpeg.ts")).decodeJpeg(bytes, name);
 }

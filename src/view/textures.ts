@@ -54,7 +54,7 @@ export async function loadTextures(
   const images = [...new Set(textures.map((texture) => texture.image))]
     .sort((a, b) => b.bytes.length - a.bytes.length);
   // A copy, since posting a view would clone the whole file that it is a part of.
-  const inputs = images.map(({ name, bytes }) => ({ name, bytes: bytes.slice() }));
+  const inputs = images.map(({ name, bytes }) => ({ name, bytes: new Uint8Array(bytes) }));
   const pool = runtime.pool ?? CALLING_THREAD;
   const decoded = await pool.map(mipmapJob, inputs, runtime, "Decoding textures");
 
