@@ -4,9 +4,12 @@ import { createImage, type Image } from "./image.ts";
 
 /** A PNG file of the image: RGB if it is opaque, else RGBA. The same pixels give the same bytes. */
 export function encodePng({ width, height, data }: Image): Uint8Array {
-  const isOpaque = data.every((value, at) => at % 4 !== 3 || value === 255);
-  if (!isOpaque) return encode({ width, height, data, channels: 4 });
-  return encode({ width, height, data: data.filter((_, at) => at % 4 !== 3), channels: 3 });
+  const rgb = new Uint8Array(3 * width * height);
+  for (let from = 0, to = 0; from < data.length; from += 4, to += 3) {
+    if (data[from + 3] !== 255) return encode({ width, height, data, channels: 4 });
+    for (let k = 0; k < 3; k++) rgb[to + k] = data[from + k];
+  }
+  return encode({ width, height, data: rgb, channels: 3 });
 }
 
 /** A PNG's samples as the file has them, 16-bit ones too. `name` is for the error message. */

@@ -26,14 +26,14 @@ export function smoothLight(
     const blurred = new Float32Array(source.length);
     for (let point = 0; point < points.count; point++) {
       const center = points.pixels[point] - firstPixel;
-      const row = Math.floor(points.pixels[point] / width);
+      // Along a row, the blur stops at the picture's sides.
+      const column = points.pixels[point] % width;
+      const before = step === 1 ? Math.min(radius, column) : radius;
+      const after = step === 1 ? Math.min(radius, width - 1 - column) : radius;
       let red = 0, green = 0, blue = 0, count = 0;
-      for (let at = center - radius * step; at <= center + radius * step; at += step) {
+      for (let at = center - before * step; at <= center + after * step; at += step) {
         const other = at >= 0 && at < pointAt.length ? pointAt[at] : -1;
-        const wrapsAround = step === 1 && Math.floor((at + firstPixel) / width) !== row;
-        if (other < 0 || wrapsAround || (other !== point && !shareSurface(points, point, other))) {
-          continue;
-        }
+        if (other < 0 || (other !== point && !shareSurface(points, point, other))) continue;
         red += source[3 * other];
         green += source[3 * other + 1];
         blue += source[3 * other + 2];

@@ -26,8 +26,14 @@ export class SurfaceReader {
   readonly #instances: readonly ModelInstance[];
   readonly #forNormals: Mat4[];
   readonly #samplers: Samplers;
-  // The triangle's vertices, and the point's weights on them.
+  // What all points of a triangle share. It is kept, since neighbouring rays often hit the same one.
+  #index = -1;
+  #triangle = -1;
   readonly #vertices = new Uint32Array(3);
+  readonly #frontNormal = new Float64Array(3);
+  /** Texture coordinates per unit of length. */
+  #uvScale = 0;
+  /** The point's weights on the vertices. */
   readonly #weights = new Float64Array(3);
   readonly #scratch = new Float64Array(3);
 
@@ -42,12 +48,9 @@ export class SurfaceReader {
    * `footprint` that wide in scene units.
    */
   read(index: number, triangle: number, u: number, v: number, footprint = 0): void {
-    const instance = this.#instances[index];
-    const { mesh, transform } = instance;
-    const vertices = this.#vertices, weights = this.#weights, local = this.#scratch;
-    for (let corner = 0; corner < 3; corner++) {
-      vertices[corner] = mesh.indices[3 * triangle + corner];
-    }
+    if (index !== this.#index || triangle !== this.#triangle) this.#readTriangle(index, triangle);
+    const { mesh, transform } = this.#instances[index];
+    const weights = this.#weights, local = this.#scratch;
     weights[0] = 1 - u - v;
     weights[1] = u;
     weights[2] = v;
@@ -58,16 +61,12 @@ export class SurfaceReader {
     for (let axis = 0; axis < 3; axis++) {
       this.position[axis] += transform[12 + axis];
       reach = Math.max(reach, Math.abs(this.position[axis]), Math.abs(transform[12 + axis]));
+      this.faceNormal[axis] = this.#frontNormal[axis];
     }
-
-    // Cofactors carry an area normal to the area normal of the transformed triangle.
-    writeAreaNormal(mesh.positions, vertices[0], vertices[1], vertices[2], local);
-    applyLinear(this.#forNormals[index], local, this.faceNormal);
-    this.area = normalizeInPlace(this.faceNormal) / 2;
     this.clearance = CLEARANCE_PER_UNIT * (reach + 4 * Math.sqrt(this.area));
     this.#readShadingNormal(mesh.normals, this.#forNormals[index]);
 
-    const material = this.material = materialOf(instance, triangle);
+    const { material } = this;
     if (mesh.colors) this.#interpolate(mesh.colors, 3, local);
     for (let k = 0; k < 3; k++) {
       this.baseColor[k] = material.baseColor[k] * (mesh.colors ? local[k] : 1);
@@ -84,6 +83,22 @@ export class SurfaceReader {
       this.normal[axis] = -this.normal[axis];
       this.faceNormal[axis] = -this.faceNormal[axis];
     }
+  }
+
+  #readTriangle(index: number, triangle: number): void {
+    const instance = this.#instances[index];
+    const { indices, positions, uvs } = instance.mesh;
+    const vertices = this.#vertices;
+    for (let corner = 0; corner < 3; corner++) vertices[corner] = indices[3 * triangle + corner];
+
+    // Cofactors carry an area normal to the area normal of the transformed triangle.
+    writeAreaNormal(positions, vertices[0], vertices[1], vertices[2], this.#scratch);
+    applyLinear(this.#forNormals[index], this.#scratch, this.#frontNormal);
+    this.area = normalizeInPlace(this.#frontNormal) / 2;
+    this.#uvScale = uvs ? Math.sqrt(areaInTexture(uvs, vertices) / this.area) : 0;
+    this.material = materialOf(instance, triangle);
+    this.#index = index;
+    this.#triangle = triangle;
   }
 
   #readShadingNormal(normals: Float32Array | undefined, forNormals: Mat4): void {
@@ -112,14 +127,9 @@ export class SurfaceReader {
   ): void {
     const sampler = texture && this.#samplers.get(texture);
     if (!sampler) return;
-    const a = 2 * this.#vertices[0], b = 2 * this.#vertices[1], c = 2 * this.#vertices[2];
-    const uvArea = Math.abs(
-      (uvs[b] - uvs[a]) * (uvs[c + 1] - uvs[a + 1]) -
-        (uvs[b + 1] - uvs[a + 1]) * (uvs[c] - uvs[a]),
-    ) / 2;
     const uv = this.#scratch;
     this.#interpolate(uvs, 2, uv);
-    sampler.sample(uv[0] || 0, uv[1] || 0, footprint * Math.sqrt(uvArea / this.area));
+    sampler.sample(uv[0] || 0, uv[1] || 0, footprint * this.#uvScale);
     color[0] *= sampler.red;
     color[1] *= sampler.green;
     color[2] *= sampler.blue;
@@ -127,11 +137,19 @@ export class SurfaceReader {
 
   #interpolate(values: Float32Array, width: number, out: Float64Array): void {
     const vertices = this.#vertices, weights = this.#weights;
+    const a = width * vertices[0], b = width * vertices[1], c = width * vertices[2];
+    const onA = weights[0], onB = weights[1], onC = weights[2];
     for (let k = 0; k < width; k++) {
-      out[k] = weights[0] * values[width * vertices[0] + k] +
-        weights[1] * values[width * vertices[1] + k] + weights[2] * values[width * vertices[2] + k];
+      out[k] = onA * values[a + k] + onB * values[b + k] + onC * values[c + k];
     }
   }
+}
+
+function areaInTexture(uvs: Float32Array, vertices: Uint32Array): number {
+  const a = 2 * vertices[0], b = 2 * vertices[1], c = 2 * vertices[2];
+  return Math.abs(
+    (uvs[b] - uvs[a]) * (uvs[c + 1] - uvs[a + 1]) - (uvs[b + 1] - uvs[a + 1]) * (uvs[c] - uvs[a]),
+  ) / 2;
 }
 
 function applyLinear(m: Mat4, vector: Float64Array, out: Float64Array): void {
