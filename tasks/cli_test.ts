@@ -2,7 +2,7 @@ import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/as
 import { join } from "node:path";
 import manifest from "../deno.json" with { type: "json" };
 import { decodePng } from "../src/image/png.ts";
-import { kiln } from "../src/testing/cli.ts";
+import { kiln, startKiln } from "../src/testing/cli.ts";
 import { temporaryFolder } from "../src/testing/files.ts";
 
 const STEPS =
@@ -91,6 +91,34 @@ Deno.test("a bake that cannot finish leaves the earlier output whole", async () 
     [...Deno.readDirSync(place.at("out"))].filter(({ name }) => name.endsWith(".tmp")),
     [],
   );
+});
+
+Deno.test({
+  name: "a killed bake says so, dies of the signal, and leaves the earlier output whole",
+  ignore: Deno.build.os === "windows",
+  async fn() {
+    using place = workplace();
+    await place.json(BAKE);
+    const before = Deno.readFileSync(place.at("out/collision.kiln"));
+    // The missing library's warning shows that the bake has begun, and the spheres keep it busy.
+    Deno.writeTextFileSync(place.at("steps.obj"), `mtllib gone.mtl\n${STEPS}`);
+    const spheres = Array.from({ length: 200 }, (_, i) => {
+      return { geometry: { type: "sphere", radius: 1 + i } };
+    });
+    const objects = [{ geometry: { type: "triangleMesh", file: "steps.obj" } }, ...spheres];
+    Deno.writeTextFileSync(place.at("slow.json"), JSON.stringify({ objects }));
+
+    await using child = startKiln(place.path, ["bake", "slow.json", ...QUICK]);
+    let said = "";
+    for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+      if (said === "") child.kill("SIGTERM");
+      said += text;
+    }
+    await Promise.all([child.stdin.close(), child.stdout.cancel()]);
+    assertEquals((await child.status).signal, "SIGTERM");
+    assertStringIncludes(said, "interrupted; earlier output in out is whole");
+    assertEquals(Deno.readFileSync(place.at("out/collision.kiln")), before);
+  },
 });
 
 Deno.test("bad input and usage give one line and exit status 2", async () => {

@@ -14,6 +14,7 @@ import { cachedReport, type CacheEntry, cachePath, digestOf } from "../support/b
 import { depfileText } from "../support/depfile.ts";
 import { touchFiles, withAnyCase, writeFiles } from "../support/files.ts";
 import { listFlag, settingFlag } from "../support/flags.ts";
+import { explainInterruption } from "../support/interruption.ts";
 import {
   addRuntimeFlags,
   type CommandRuntime,
@@ -49,6 +50,9 @@ export function define(command: Command): void {
     .option("--json", "print the result as JSON")
     .action(async (source: string, flags: BakeFlags) => {
       using runtime = await openRuntime(flags);
+      using _notice = await explainInterruption(
+        `The bake was interrupted; earlier output in ${flags.out} is whole`,
+      );
       await bakeCommand(source, flags, runtime);
     });
 }

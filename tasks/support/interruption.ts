@@ -1,0 +1,30 @@
+// Says what an interrupted command leaves behind. A worker listens for the signal, because the main
+// thread would hear it only after its current step, which on a large scene takes seconds.
+
+import { printError } from "./terminal.ts";
+
+const WORKER_NAME = "kiln-interruption";
+
+/** Until it is disposed of, Ctrl-C or a plain `kill` prints `message` before it ends the process. */
+export async function explainInterruption(message: string): Promise<Disposable> {
+  const worker = new Worker(import.meta.url, { type: "module", name: WORKER_NAME });
+  worker.postMessage(message);
+  await new Promise((resolve) => worker.onmessage = resolve);
+  return { [Symbol.dispose]: () => worker.terminate() };
+}
+
+function listen({ data: message }: MessageEvent<string>): void {
+  // Windows has no SIGTERM.
+  const signals: Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM"];
+  for (const signal of signals) {
+    Deno.addSignalListener(signal, function explain(): void {
+      printError(message);
+      // Dying of the signal itself tells a shell or Make to stop too.
+      Deno.removeSignalListener(signal, explain);
+      Deno.kill(Deno.pid, signal);
+    });
+  }
+  (self as unknown as Worker).postMessage("listening");
+}
+
+if (self.name === WORKER_NAME) self.addEventListener("message", listen as EventListener);
