@@ -74,7 +74,7 @@ fn castRays(invocation: Invocation) {
   query.afterInstance = select(-1, i32(previous.instance), goesOn);
   query.afterFace = i32(previous.face);
 
-  var hit = Hit(0.0, NOTHING, NOTHING, 0.0, 0.0, false);
+  var hit = noHit(0.0);
   if (isSound(ray) && !(goesOn && previous.instance == NOTHING)) {
     hit = traceRay(query, 0u);
   }

@@ -16,6 +16,9 @@ struct Hit {
   u: f32,
   v: f32,
   backFace: bool,
+  // Where the instance and the triangle are stored.
+  instanceAddress: u32,
+  triangleAddress: u32,
 }
 
 struct Query {
@@ -41,10 +44,15 @@ struct Node {
 }
 
 struct Instance {
+  address: u32,
   root: u32,
   number: u32,
   mask: u32,
   doubleSided: bool,
+}
+
+fn noHit(distance: f32) -> Hit {
+  return Hit(distance, NOTHING, NOTHING, 0.0, 0.0, false, 0u, 0u);
 }
 
 fn nodeAt(at: u32) -> Node {
@@ -55,7 +63,7 @@ fn nodeAt(at: u32) -> Node {
 
 fn instanceAt(at: u32) -> Instance {
   let words = world(at);
-  return Instance(words.x, words.y, words.z, words.w != 0u);
+  return Instance(at, words.x, words.y, words.z, words.w != 0u);
 }
 
 fn vectorAt(at: u32) -> vec3f {
@@ -92,7 +100,7 @@ fn searchLeaf(query: Query, ray: ShearedRay, leaf: Node, instance: Instance, bes
     let hit = hitTriangle(ray, vectorAt(at), vectorAt(at + 1u), vectorAt(at + 2u));
     let sideCounts = !hit.backFace || query.bothSides || instance.doubleSided;
     if (hit.isHit && sideCounts && improves(query, best, hit.distance, instance.number, face)) {
-      best = Hit(hit.distance, instance.number, face, hit.u, hit.v, hit.backFace);
+      best = Hit(hit.distance, instance.number, face, hit.u, hit.v, hit.backFace, instance.address, at);
     }
   }
   return best;
@@ -101,7 +109,7 @@ fn searchLeaf(query: Query, ray: ShearedRay, leaf: Node, instance: Instance, bes
 // Searches the top level whose root node is at `root`. WGSL has no recursion, so both levels share
 // one loop and one stack: the entries from `meshFloor` up belong to the current instance.
 fn traceRay(query: Query, root: u32) -> Hit {
-  var best = Hit(query.far, NOTHING, NOTHING, 0.0, 0.0, false);
+  var best = noHit(query.far);
   let worldRay = aimAtTree(query.origin, query.direction, root);
   var ray = worldRay;
   var instance: Instance;

@@ -41,11 +41,13 @@ export function loadKernel(): Promise<WebAssembly.Module> {
 /** The kernel, bound to a memory, on one thread. */
 export class Kernel {
   readonly #memory: WebAssembly.Memory;
-  readonly #cast: CastExport;
+  /** Casts the rays that are in a workspace, and leaves their hits there. */
+  readonly castChunk: CastExport;
 
   constructor(module: WebAssembly.Module, memory: WebAssembly.Memory) {
     this.#memory = memory;
-    this.#cast = new WebAssembly.Instance(module, { env: { memory } }).exports.cast as CastExport;
+    const { exports } = new WebAssembly.Instance(module, { env: { memory } });
+    this.castChunk = exports.cast as CastExport;
   }
 
   /** Casts a batch at the top level whose tree record is at address `tree`. */
@@ -63,14 +65,14 @@ export class Kernel {
         const chunkHits = hitsInWorkspace(buffer, workspace, end - begin);
         chunkRays.set(rays.subarray(RAY_FLOATS * begin, RAY_FLOATS * end));
         if (mode === "next") copyHits(hitRange(hits, begin, end), chunkHits);
-        this.#cast(tree, workspace, end - begin, MODE_CODES[mode], Number(bothSides), mask);
+        this.castChunk(tree, workspace, end - begin, MODE_CODES[mode], Number(bothSides), mask);
         copyHits(chunkHits, hits, begin);
       }
     });
   }
 }
 
-function hitsInWorkspace(buffer: ArrayBufferLike, workspace: number, count: number): Hits {
+export function hitsInWorkspace(buffer: ArrayBufferLike, workspace: number, count: number): Hits {
   return {
     distance: new Float32Array(buffer, workspace + HIT_DISTANCES, count),
     instance: new Int32Array(buffer, workspace + HIT_INSTANCES, count),

@@ -11,8 +11,16 @@ const WORKSPACES = 64;
 const FIRST_WORKSPACE = PAGE_BYTES;
 const FIRST_TREE = FIRST_WORKSPACE + WORKSPACES * WORKSPACE_BYTES;
 
+/** Where trees are laid out. Views are by address, and are valid until the next `allocate`. */
+export interface Allocator {
+  readonly f32: Float32Array;
+  readonly f64: Float64Array;
+  readonly u32: Uint32Array;
+  allocate(bytes: number): number;
+}
+
 /** The memory that the kernel reads its trees from. Workers share it: `memory` can be posted. */
-export class KernelMemory {
+export class KernelMemory implements Allocator {
   readonly memory = new WebAssembly.Memory({
     initial: FIRST_TREE / PAGE_BYTES,
     maximum: MAX_PAGES,
@@ -24,10 +32,15 @@ export class KernelMemory {
   u32 = new Uint32Array(this.memory.buffer);
   #end = FIRST_TREE;
 
+  /** Bytes allocated so far. */
+  get size(): number {
+    return this.#end - FIRST_TREE;
+  }
+
   /** The address of `bytes` of fresh memory, aligned to a cache line. Nothing is ever freed. */
   allocate(bytes: number): number {
     const address = this.#end;
-    this.#end += Math.ceil(bytes / CACHE_LINE) * CACHE_LINE;
+    this.#end += aligned(bytes);
     const pages = this.u32.byteLength / PAGE_BYTES;
     const needed = Math.ceil(this.#end / PAGE_BYTES);
     if (needed > MAX_PAGES) {
@@ -41,6 +54,40 @@ export class KernelMemory {
     }
     return address;
   }
+}
+
+/** A part of a kernel's memory in which one thread lays out trees that it soon drops. */
+export class Arena implements Allocator {
+  readonly f32: Float32Array;
+  readonly f64: Float64Array;
+  readonly u32: Uint32Array;
+  readonly #start: number;
+  readonly #limit: number;
+  #end: number;
+
+  constructor({ buffer }: WebAssembly.Memory, start: number, bytes: number) {
+    this.f32 = new Float32Array(buffer);
+    this.f64 = new Float64Array(buffer);
+    this.u32 = new Uint32Array(buffer);
+    this.#start = this.#end = start;
+    this.#limit = start + bytes;
+  }
+
+  /** Unlike a `KernelMemory`'s, the memory is not zeroed. */
+  allocate(bytes: number): number {
+    const address = this.#end;
+    this.#end += aligned(bytes);
+    if (this.#end > this.#limit) throw new RangeError("The arena is too small for its trees");
+    return address;
+  }
+
+  reset(): void {
+    this.#end = this.#start;
+  }
+}
+
+export function aligned(bytes: number): number {
+  return Math.ceil(bytes / CACHE_LINE) * CACHE_LINE;
 }
 
 /** Runs `work` with the address of a workspace that no other thread is using. */

@@ -1,6 +1,7 @@
 // Lays binary trees out for the kernel, collapsing them to four children a node on the way.
 
 import { memoize } from "../../core/arrays.ts";
+import type { BuiltBvh } from "../build.ts";
 import { type Bvh, halfArea, nodeCount } from "../bvh.ts";
 import type { InstanceBvh, PlacedInstance } from "../instance_bvh.ts";
 import { faceOf, type MeshBvh, unitScaleOf } from "../mesh_bvh.ts";
@@ -18,7 +19,7 @@ import {
   TREE_MIN,
   TREE_ROOT,
 } from "./layout.ts";
-import type { KernelMemory } from "./memory.ts";
+import { aligned, type Allocator } from "./memory.ts";
 
 const LANES = 4;
 
@@ -36,19 +37,42 @@ export interface PackedMesh {
   scale: number;
 }
 
-/** Writes both levels, each mesh once, and returns the address of the top level's tree record. */
-export function packWorld(memory: KernelMemory, world: InstanceBvh): number {
-  const packedMesh = memoize((mesh: MeshBvh) => packMesh(memory, mesh));
-  const instances = memory.allocate(INSTANCE_BYTES * world.order.length);
-  world.order.forEach((number, place) => {
-    const instance = world.instances[number];
-    const address = instances + INSTANCE_BYTES * place;
-    writeInstance(memory, address, instance, number, packedMesh(instance.mesh));
-  });
-  return packTree(memory, world.bvh, 1, (place) => instances + INSTANCE_BYTES * place + 1);
+/** An instance of a mesh that is in the kernel's memory already. */
+export interface PackedInstance extends Pick<PlacedInstance, "inverse" | "mask" | "doubleSided"> {
+  mesh: PackedMesh;
+  /** What its hits report as their instance. In a tie the lowest wins. */
+  number: number;
 }
 
-export function packMesh(memory: KernelMemory, mesh: MeshBvh): PackedMesh {
+/** Writes both levels, each mesh once, and returns the address of the top level's tree record. */
+export function packWorld(memory: Allocator, world: InstanceBvh): number {
+  const packed = memoize((mesh: MeshBvh) => packMesh(memory, mesh));
+  const instances = world.instances.map((instance, number) => {
+    return { ...instance, mesh: packed(instance.mesh), number };
+  });
+  return packTopLevel(memory, world, instances);
+}
+
+/** Writes a tree that has one instance a leaf, and returns the address of its tree record. */
+export function packTopLevel(
+  memory: Allocator,
+  { bvh, order }: BuiltBvh,
+  instances: readonly PackedInstance[],
+): number {
+  const first = memory.allocate(INSTANCE_BYTES * order.length);
+  for (let place = 0; place < order.length; place++) {
+    writeInstance(memory, first + INSTANCE_BYTES * place, instances[order[place]]);
+  }
+  return packTree(memory, bvh, 1, (place) => first + INSTANCE_BYTES * place + 1);
+}
+
+/** The most that `packMesh` and `packTopLevel` allocate for one tree each, of these sizes. */
+export function mostPackedBytes(triangles: number, instances: number): number {
+  return aligned(BLOCK_BYTES * triangles) + aligned(INSTANCE_BYTES * instances) +
+    NODE_BYTES * (triangles + instances) + 2 * aligned(TREE_BYTES);
+}
+
+export function packMesh(memory: Allocator, mesh: MeshBvh): PackedMesh {
   const { links, blocks } = mergeSmallSubtrees(mesh.bvh);
   let nextBlock = memory.allocate(BLOCK_BYTES * blocks);
 
@@ -86,7 +110,7 @@ function mergeSmallSubtrees(bvh: Bvh): { links: Uint32Array; blocks: number } {
 
 /** `writeLeaf` stores a leaf's primitives, without allocating, and returns the link to them. */
 function packTree(
-  memory: KernelMemory,
+  memory: Allocator,
   bvh: Bvh,
   scale: number,
   writeLeaf: (first: number, count: number) => number,
@@ -153,7 +177,7 @@ function chooseChildren(
 }
 
 function writeBlock(
-  { f32, u32 }: KernelMemory,
+  { f32, u32 }: Allocator,
   address: number,
   mesh: MeshBvh,
   first: number,
@@ -176,11 +200,9 @@ function writeBlock(
 }
 
 function writeInstance(
-  { f64, u32 }: KernelMemory,
+  { f64, u32 }: Allocator,
   address: number,
-  { inverse, mask, doubleSided }: PlacedInstance,
-  number: number,
-  { tree, scale }: PackedMesh,
+  { inverse, mask, doubleSided, number, mesh: { tree, scale } }: PackedInstance,
 ): void {
   u32.copyWithin(address / 4, tree / 4, (tree + TREE_BYTES) / 4);
   u32[(address + INSTANCE_NUMBER) / 4] = number;

@@ -1,0 +1,191 @@
+// One sensor's rays, a ray to a thread, as in src/sensors/cpu/read_sensor.ts. It needs kept.wgsl,
+// noise.wgsl and bvh/trace.wgsl. An instance's number is its link's first global face.
+
+// How points or normals are given.
+const NOT_WANTED = 0u;
+const LOCAL = 1u;
+
+struct Sensing {
+  // This dispatch's rays, numbered through the group's environments.
+  firstRay: u32,
+  count: u32,
+  firstEnvironment: u32,
+  raysPerEnvironment: u32,
+  // Addresses of kept arrays, and their lengths.
+  pattern: u32,
+  hiddenFaces: u32,
+  hiddenRanges: u32,
+  links: u32,
+  linkCount: u32,
+  faceIds: u32,
+  subsetStarts: u32,
+  subsetCount: u32,
+  // From one environment's moving trees to the next one's.
+  stride: u32,
+  mask: u32,
+  points: u32,
+  normals: u32,
+  wantsIds: u32,
+  hasNoise: u32,
+  stepKey: u32,
+  // As bits, since they may be infinite or NaN.
+  noHitValue: u32,
+  tooNearValue: u32,
+  minRange: f32,
+  maxRange: f32,
+  stddev: f32,
+  stddevPerMeter: f32,
+  dropout: f32,
+}
+
+@group(0) @binding(0) var<uniform> sensing: Sensing;
+// For each of the group's environments, from the sensor's axes to the world.
+@group(0) @binding(1) var<storage, read> frames: array<mat4x4f>;
+@group(0) @binding(2) var<storage, read> environments: array<Environment>;
+@group(0) @binding(3) var<storage, read> moving: array<vec4u>;
+// All the rays' distances, then points, normals, objects and faces, with room for each.
+@group(0) @binding(4) var<storage, read_write> results: array<u32>;
+// By environment of the group: 1 if the driver ended a ray's loops early.
+@group(0) @binding(5) var<storage, read_write> unfinished: array<u32>;
+
+fn world(index: u32) -> vec4u {
+  if (index >= MOVING) {
+    return moving[index - MOVING];
+  }
+  return kept(index);
+}
+
+fn isHit(hit: Hit) -> bool {
+  return hit.instance != NOTHING;
+}
+
+fn globalFace(hit: Hit) -> u32 {
+  return select(NOTHING, hit.instance + hit.face, isHit(hit));
+}
+
+fn isHidden(face: u32) -> bool {
+  var hidden = false;
+  for (var range = 0u; range < sensing.hiddenRanges; range++) {
+    let first = keptNumber(sensing.hiddenFaces, 2u * range);
+    hidden |= face >= first && face < keptNumber(sensing.hiddenFaces, 2u * range + 1u);
+  }
+  return hidden;
+}
+
+fn nearestVisibleHit(origin: vec3f, direction: vec3f, far: f32, root: u32) -> Hit {
+  var query = Query(origin, 0.0, direction, far, sensing.mask, true, false, -1, -1);
+  var hit: Hit;
+  loop {
+    hit = traceRay(query, root);
+    if (!isHit(hit) || !isHidden(globalFace(hit))) {
+      break;
+    }
+    query.near = hit.distance;
+    query.afterInstance = i32(hit.instance);
+    query.afterFace = i32(hit.face);
+  }
+  return hit;
+}
+
+// Casts at each moving tree and then at the static one. The nearest wins, then the lowest face.
+fn mergedHit(origin: vec3f, direction: vec3f, environment: u32) -> Hit {
+  let staticRoot = environments[sensing.firstEnvironment + environment].staticRoot;
+  var best = noHit(sensing.maxRange);
+  for (var tree = 0u; tree < sensing.subsetCount + u32(staticRoot != 0u); tree++) {
+    let movingRoot = MOVING + environment * sensing.stride + keptNumber(sensing.subsetStarts, tree);
+    let root = select(staticRoot, movingRoot, tree < sensing.subsetCount);
+    let hit = nearestVisibleHit(origin, direction, best.distance, root);
+    if (isHit(hit) && (hit.distance < best.distance || globalFace(hit) < globalFace(best))) {
+      best = hit;
+    }
+  }
+  return best;
+}
+
+// In the world, and facing a ray of this direction.
+fn normalOf(hit: Hit, direction: vec3f) -> vec3f {
+  let corner = vectorAt(hit.triangleAddress);
+  let inMesh = cross(vectorAt(hit.triangleAddress + 1u) - corner, vectorAt(hit.triangleAddress + 2u) - corner);
+  let at = hit.instanceAddress;
+  let inWorld = inMesh * mat3x3f(vectorAt(at + 1u), vectorAt(at + 2u), vectorAt(at + 3u));
+  // A small triangle's area, squared, would vanish.
+  let largest = max(max(abs(inWorld.x), abs(inWorld.y)), max(abs(inWorld.z), SMALLEST_STEP));
+  let normal = inWorld / largest / max(1.0, length(inWorld / largest));
+  return select(normal, -normal, dot(normal, direction) > 0.0);
+}
+
+// The object and the face id. A link's record is its first global face, first triangle and object.
+fn idsOf(face: u32) -> vec2u {
+  var range = vec2u(0u, sensing.linkCount);
+  while (range.y - range.x > 1u) {
+    let middle = (range.x + range.y) / 2u;
+    let isAtOrBefore = kept(sensing.links + middle).x <= face;
+    range = select(vec2u(range.x, middle), vec2u(middle, range.y), isAtOrBefore);
+  }
+  let link = kept(sensing.links + range.x);
+  return vec2u(link.z, keptNumber(sensing.faceIds, link.y + face - link.x));
+}
+
+fn writeVector(field: u32, index: u32, vector: vec3f) {
+  let at = field * sensing.count + 3u * index;
+  results[at] = bitcast<u32>(vector.x);
+  results[at + 1u] = bitcast<u32>(vector.y);
+  results[at + 2u] = bitcast<u32>(vector.z);
+}
+
+@compute @workgroup_size(LANES)
+fn sense(invocation: Invocation) {
+  let index = threadNumber(invocation, LANES);
+  if (index >= sensing.count) {
+    return;
+  }
+  let environment = (sensing.firstRay + index) / sensing.raysPerEnvironment;
+  let ray = (sensing.firstRay + index) % sensing.raysPerEnvironment;
+
+  // Aim and cast.
+  let frame = frames[environment];
+  let axes = mat3x3f(frame[0].xyz, frame[1].xyz, frame[2].xyz);
+  let localOrigin = keptVector(sensing.pattern, 2u * ray);
+  let localDirection = keptVector(sensing.pattern, 2u * ray + 1u);
+  let origin = axes * localOrigin + frame[3].xyz;
+  let direction = axes * localDirection;
+  let hit = mergedHit(origin, direction, environment);
+
+  // Apply the range limits and the noise.
+  let isTooNear = isHit(hit) && hit.distance < sensing.minRange;
+  var hasReturn = isHit(hit) && !isTooNear;
+  var distance = abs(hit.distance); // Never minus zero.
+  if (hasReturn && sensing.hasNoise != 0u) {
+    let key = subKey(subKey(sensing.stepKey, sensing.firstEnvironment + environment), ray);
+    hasReturn = !dropsOut(key, sensing.dropout);
+    let error = (sensing.stddev + sensing.stddevPerMeter * distance) * gaussian(key);
+    distance = clamp(distance + error, sensing.minRange, sensing.maxRange);
+  }
+  distance = select(select(sensing.maxRange, sensing.minRange, isTooNear), distance, hasReturn);
+
+  // Write what was asked for.
+  let noReturnValue = select(sensing.noHitValue, sensing.tooNearValue, isTooNear);
+  results[index] = select(noReturnValue, bitcast<u32>(distance), hasReturn);
+  if (sensing.points != NOT_WANTED) {
+    let local = localOrigin + distance * localDirection;
+    writeVector(1u, index, select(origin + distance * direction, local, sensing.points == LOCAL));
+  }
+  if (sensing.normals != NOT_WANTED) {
+    var normal = vec3f();
+    if (hasReturn) {
+      normal = normalOf(hit, direction);
+    }
+    writeVector(4u, index, select(normal, normal * axes, sensing.normals == LOCAL));
+  }
+  if (sensing.wantsIds != 0u) {
+    var ids = vec2u(NOTHING);
+    if (hasReturn) {
+      ids = idsOf(globalFace(hit));
+    }
+    results[7u * sensing.count + index] = ids.x;
+    results[8u * sensing.count + index] = ids.y;
+  }
+  if (loopsWereCutShort(invocation)) {
+    unfinished[environment] = 1u;
+  }
+}

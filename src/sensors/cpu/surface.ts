@@ -1,0 +1,66 @@
+import { IDENTITY } from "../../math/transform.ts";
+import { linkOfFace, triangleOfFace } from "../links.ts";
+import { setToMeshPose, verticesOf, type WorldState } from "../world_state.ts";
+
+/** What a global face is, in one environment. Its fields hold the answer, so no ray allocates. */
+export class FaceReader {
+  link = -1;
+  object = -1;
+  faceId = -1;
+  readonly normal = new Float64Array(3);
+
+  readonly #state: WorldState;
+  readonly #environment: number;
+  readonly #edges = new Float64Array(6);
+  #triangle = 0;
+  // Neighbouring rays mostly hit one link, so its pose and vertices are kept.
+  #placedLink = -1;
+  readonly #matrix = [...IDENTITY];
+  #vertices: Float32Array = new Float32Array();
+
+  constructor(state: WorldState, environment: number) {
+    this.#state = state;
+    this.#environment = environment;
+  }
+
+  /** Sets `link`, `object` and `faceId`. */
+  identify(face: number): void {
+    const { table } = this.#state;
+    this.link = linkOfFace(table, face);
+    this.#triangle = triangleOfFace(table, this.link, face);
+    this.object = table.objects[this.link];
+    this.faceId = table.faceIds[this.#triangle];
+  }
+
+  /** Sets `normal` for that face, in the world, to face a ray that has this direction. */
+  findNormal(directionX: number, directionY: number, directionZ: number): void {
+    if (this.link !== this.#placedLink) {
+      this.#placedLink = this.link;
+      setToMeshPose(this.#matrix, this.#state, this.#environment, this.link);
+      this.#vertices = verticesOf(this.#state, this.#environment, this.link);
+    }
+    this.#findEdge(1, 0);
+    this.#findEdge(2, 3);
+    const edges = this.#edges;
+    const x = edges[1] * edges[5] - edges[2] * edges[4];
+    const y = edges[2] * edges[3] - edges[0] * edges[5];
+    const z = edges[0] * edges[4] - edges[1] * edges[3];
+    const facesAway = x * directionX + y * directionY + z * directionZ > 0;
+    const size = (Math.sqrt(x * x + y * y + z * z) || 1) * (facesAway ? -1 : 1);
+    this.normal[0] = x / size;
+    this.normal[1] = y / size;
+    this.normal[2] = z / size;
+  }
+
+  /** The edge from the triangle's first corner to another, in the world. */
+  #findEdge(corner: number, at: number): void {
+    const { indices } = this.#state.table;
+    const m = this.#matrix, vertices = this.#vertices;
+    const from = 3 * indices[3 * this.#triangle], to = 3 * indices[3 * this.#triangle + corner];
+    const x = vertices[to] - vertices[from], y = vertices[to + 1] - vertices[from + 1];
+    const z = vertices[to + 2] - vertices[from + 2];
+    for (let row = 0; row < 3; row++) {
+      this.#edges[at + row] = m[row] * x + m[4 + row] * y + m[8 + row] * z;
+    }
+  }
+}

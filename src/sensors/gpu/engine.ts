@@ -1,0 +1,207 @@
+// Sensors in WGSL. A step uploads the links' and the sensors' poses; the trees are made on the GPU.
+
+import shearedRayWgsl from "../../../shaders/bvh/sheared_ray.wgsl" with { type: "text" };
+import traceWgsl from "../../../shaders/bvh/trace.wgsl" with { type: "text" };
+import keptWgsl from "../../../shaders/sensors/kept.wgsl" with { type: "text" };
+import noiseWgsl from "../../../shaders/sensors/noise.wgsl" with { type: "text" };
+import senseWgsl from "../../../shaders/sensors/sense.wgsl" with { type: "text" };
+import { checkpoint, type Control } from "../../core/control.ts";
+import type { Batch } from "../../gpu/batch.ts";
+import type { Gpu } from "../../gpu/gpu.ts";
+import { IDENTITY } from "../../math/transform.ts";
+import { PlainEngine } from "../cpu/plain_engine.ts";
+import { countTrees, type DynamicWork, type Engine, noWork } from "../engine.ts";
+import type { KeptTrees } from "../kept_trees.ts";
+import { setToSensorFrame } from "../mount.ts";
+import { subKey } from "../noise.ts";
+import type { GpuSensorReading } from "../rig_types.ts";
+import type { Sensor } from "../sensor.ts";
+import { KeptData } from "./kept_data.ts";
+import { type Group, LANES, MovingTrees } from "./moving_trees.ts";
+
+const SENSING = [senseWgsl, keptWgsl, noiseWgsl, traceWgsl, shearedRayWgsl].join("\n");
+
+/** A reading's arrays: the numbers that each has a ray, and how many come before in `results`. */
+const FIELDS = [
+  { name: "distances", width: 1, start: 0 },
+  { name: "points", width: 3, start: 1 },
+  { name: "normals", width: 3, start: 4 },
+  { name: "objects", width: 1, start: 7 },
+  { name: "faces", width: 1, start: 8 },
+] as const;
+const RESULT_BYTES = 4 * 9;
+
+/** Drivers reset a GPU that is busy for seconds with one dispatch. */
+const MAX_RAYS_PER_DISPATCH = 2 ** 20;
+
+/** One step's work on one group of environments. */
+interface Pass extends Group {
+  batch: Batch;
+  data: KeptData;
+  step: number;
+  unfinished: GPUBuffer;
+  /** By sensor. Absent: the readings are read back. */
+  outputs?: GpuSensorReading[];
+}
+
+export class GpuEngine implements Engine {
+  readonly description: string;
+
+  readonly #gpu: Gpu;
+  readonly #kept: KeptTrees;
+  readonly #sensors: Sensor[];
+  readonly #trees: MovingTrees;
+  readonly #raysPerDispatch: number;
+  readonly #results: GPUBuffer;
+  #data?: KeptData;
+  #version = -1;
+  #outputs?: GpuSensorReading[];
+  #fallback?: PlainEngine;
+
+  constructor(kept: KeptTrees, sensors: Sensor[], gpu: Gpu) {
+    this.description = `WGSL on ${gpu.name}`;
+    this.#gpu = gpu;
+    this.#kept = kept;
+    this.#sensors = sensors;
+    this.#trees = new MovingTrees(gpu, kept);
+    this.#raysPerDispatch = Math.min(
+      MAX_RAYS_PER_DISPATCH,
+      Math.floor(gpu.limits.maxStorageBufferBindingSize / RESULT_BYTES),
+      Math.max(1, ...sensors.map(({ rayCount }) => rayCount * this.#trees.capacity)),
+    );
+    this.#results = gpu.createBuffer(RESULT_BYTES * this.#raysPerDispatch);
+  }
+
+  get keptBytes(): number {
+    return this.#data?.treeBytes ?? 0;
+  }
+
+  sense(step: number, work: DynamicWork, control: Control): Promise<void> {
+    return this.#senseGroups(step, work, control);
+  }
+
+  async senseIntoBuffers(
+    step: number,
+    work: DynamicWork,
+  ): Promise<Record<string, GpuSensorReading>> {
+    const outputs = this.#outputs ??= this.#sensors.map(({ reading }) => {
+      const buffers = FIELDS.filter(({ name }) => reading[name])
+        .map(({ name }) => [name, this.#gpu.createBuffer(reading[name]!.byteLength)]);
+      return { shape: reading.shape, ...Object.fromEntries(buffers) };
+    });
+    await this.#senseGroups(step, work, {}, outputs);
+    return Object.fromEntries(this.#sensors.map(({ name }, number) => [name, outputs[number]]));
+  }
+
+  [Symbol.dispose](): void {
+    this.#trees[Symbol.dispose]();
+    this.#data?.[Symbol.dispose]();
+    this.#results.destroy();
+    for (const output of this.#outputs ?? []) FIELDS.forEach(({ name }) => output[name]?.destroy());
+  }
+
+  async #senseGroups(
+    step: number,
+    work: DynamicWork,
+    control: Control,
+    outputs?: GpuSensorReading[],
+  ): Promise<void> {
+    const data = this.#updatedData();
+    const total = this.#kept.state.layouts.length;
+    for (let first = 0; first < total; first += this.#trees.capacity) {
+      const count = Math.min(this.#trees.capacity, total - first);
+      const isUnfinished = new Uint32Array(count);
+      await this.#gpu.run("Sensing", (batch) => {
+        const unfinished = batch.buffer(4 * count);
+        const pass = { batch, data, step, first, count, unfinished, outputs };
+        this.#trees.record(batch, data, pass);
+        this.#sensors.forEach((_, number) => this.#recordSensor(pass, number));
+        // Only software drivers end loops early, and a readback would make a real GPU wait.
+        if (!outputs || this.#gpu.isSoftware) batch.read(unfinished, isUnfinished);
+      });
+      isUnfinished.forEach((flag, i) => flag && this.#redoOnCpu(first + i, step, outputs));
+      await checkpoint(control, { step: "Sensing", done: first + count, total });
+    }
+    for (const subset of this.#kept.dynamicSubsets) countTrees(work, subset, total);
+  }
+
+  #updatedData(): KeptData {
+    if (!this.#data || this.#version !== this.#kept.version) {
+      this.#data?.[Symbol.dispose]();
+      this.#data = new KeptData(this.#gpu, this.#kept, this.#sensors, this.#trees.starts);
+      this.#version = this.#kept.version;
+    }
+    return this.#data;
+  }
+
+  #recordSensor(pass: Pass, number: number): void {
+    const { batch, data, unfinished, outputs } = pass;
+    const sensor = this.#sensors[number], results = this.#results;
+    const kernel = { code: `${SENSING}\n${data.pages.wgsl}`, entryPoint: "sense" };
+    const frames = batch.buffer(this.#framesOf(sensor, pass));
+    const { environments, pages } = data, moving = this.#trees.buffer;
+    const bindings = { frames, environments, moving, results, unfinished, ...pages.bindings };
+
+    const total = pass.count * sensor.rayCount;
+    for (let firstRay = 0; firstRay < total; firstRay += this.#raysPerDispatch) {
+      const count = Math.min(this.#raysPerDispatch, total - firstRay);
+      const sensing = batch.uniform(this.#settingsOf(pass, number, firstRay, count));
+      batch.dispatch(kernel, { sensing, ...bindings }, Math.ceil(count / LANES));
+
+      for (const { name, width, start } of FIELDS) {
+        const at = width * (pass.first * sensor.rayCount + firstRay), from = 4 * start * count;
+        const part = sensor.reading[name]?.subarray(at, at + width * count);
+        const output = outputs?.[number][name];
+        if (!part) continue;
+        if (!output) batch.read(results, part, from);
+        else batch.encoder.copyBufferToBuffer(results, from, output, 4 * at, part.byteLength);
+      }
+    }
+  }
+
+  #framesOf({ mount }: Sensor, { first, count }: Group): Float32Array {
+    const frames = new Float32Array(16 * count);
+    const frame = [...IDENTITY];
+    for (let i = 0; i < count; i++) {
+      setToSensorFrame(frame, mount, this.#kept.state, first + i);
+      frames.set(frame, 16 * i);
+    }
+    return frames;
+  }
+
+  /** The shader's Sensing. */
+  #settingsOf(pass: Pass, number: number, firstRay: number, count: number): Uint32Array {
+    const { data, step } = pass, sensor = this.#sensors[number];
+    const { reading, noise } = sensor;
+    const axesCode = (array: unknown, isInWorld: boolean) => !array ? 0 : isInWorld ? 2 : 1;
+    const floats = Float32Array.from([
+      [sensor.noHitValue, sensor.tooNearValue, sensor.minRange, sensor.maxRange],
+      noise ? [noise.stddev, noise.stddevPerMeter, noise.dropout] : [0, 0, 0],
+    ].flat());
+    return Uint32Array.from([
+      [firstRay, count, pass.first, sensor.rayCount],
+      [data.patterns[number], data.hiddenFaces[number], sensor.hiddenFaces.length / 2],
+      [data.links, this.#kept.state.table.objects.length, data.faceIds],
+      [data.subsetStarts, this.#kept.dynamicSubsets.length, this.#trees.stride, sensor.mask],
+      axesCode(reading.points, sensor.hasWorldPoints),
+      axesCode(reading.normals, sensor.hasWorldNormals),
+      reading.faces ? 1 : 0,
+      noise ? [1, subKey(noise.key, step)] : [0, 0],
+      [...new Uint32Array(floats.buffer)],
+    ].flat());
+  }
+
+  /** For an environment in which the driver cut a ray short. */
+  #redoOnCpu(environment: number, step: number, outputs?: GpuSensorReading[]): void {
+    this.#fallback ??= new PlainEngine(this.#kept, this.#sensors);
+    this.#fallback.senseEnvironment(environment, step, noWork());
+    outputs?.forEach((output, number) => {
+      const { reading, rayCount } = this.#sensors[number];
+      for (const { name, width } of FIELDS) {
+        const at = width * rayCount * environment;
+        const part = reading[name]?.subarray(at, at + width * rayCount);
+        if (part) this.#gpu.write(output[name]!, part, 4 * at);
+      }
+    });
+  }
+}

@@ -1,0 +1,68 @@
+// Which faces go into which tree. Splitting them by their link's fixedness is the "multi-depth"
+// decomposition of Genesis (pull request 2878).
+
+import { sharedArray } from "../workers/buffers.ts";
+import { faceCountOf, type Link, type LinkTable } from "./links.ts";
+
+/**
+ * "rigid" keeps a tree for each link, under a small top level. "split" has one tree over the fixed
+ * links' faces, and one over the rest that is rebuilt at each step. "combined" rebuilds one tree
+ * over all faces, and is there to compare with.
+ */
+export type TreeStrategy = "rigid" | "split" | "combined";
+
+/** A part of the world that has a tree of its own in each environment. */
+export interface WorldSubset {
+  /** What the tree's leaves hold: whole links, or faces in world space. */
+  leaves: "links" | "faces";
+  /** A "static" tree is kept and shared. The others are made for each environment at each step. */
+  update: "static" | "rebuild" | "refit";
+  /** The numbers of its links, rising. Each has at least one face. */
+  links: Uint32Array;
+  /** For leaves of faces, the global number of each of the subset's faces. Otherwise empty. */
+  faces: Uint32Array;
+}
+
+/** The subsets, the static one first. Each face is in exactly one, and none is empty. */
+export function partitionFaces(
+  links: readonly Link[],
+  table: LinkTable,
+  strategy: TreeStrategy,
+): WorldSubset[] {
+  const solid = [...links.keys()].filter((link) => faceCountOf(table, link) > 0);
+  const fixed = solid.filter((link) => links[link].fixed);
+  const movable = solid.filter((link) => !links[link].fixed);
+  const ofFaces = (update: WorldSubset["update"], members: number[]): WorldSubset => {
+    const faces = globalFacesOf(table, members);
+    return { leaves: "faces", update, links: Uint32Array.from(members), faces };
+  };
+  const ofLinks = (update: WorldSubset["update"], members: number[]): WorldSubset => {
+    return { leaves: "links", update, links: Uint32Array.from(members), faces: new Uint32Array() };
+  };
+
+  const subsets: WorldSubset[] = [];
+  if (strategy === "rigid") {
+    const rigid = movable.filter((link) => !links[link].deforms);
+    subsets.push(ofLinks("static", fixed), ofLinks("rebuild", rigid));
+    for (const link of movable) {
+      if (links[link].deforms) subsets.push(ofFaces(links[link].deforms, [link]));
+    }
+  } else if (strategy === "split") {
+    subsets.push(ofFaces("static", fixed), ofFaces("rebuild", movable));
+  } else {
+    subsets.push(ofFaces(movable.length > 0 ? "rebuild" : "static", solid));
+  }
+  return subsets.filter((subset) => subset.links.length > 0);
+}
+
+function globalFacesOf(table: LinkTable, links: number[]): Uint32Array {
+  const count = links.reduce((sum, link) => sum + faceCountOf(table, link), 0);
+  const faces = sharedArray<Uint32Array>(Uint32Array, count);
+  let next = 0;
+  for (const link of links) {
+    for (let face = table.firstFace[link]; face < table.firstFace[link + 1]; face++) {
+      faces[next++] = face;
+    }
+  }
+  return faces;
+}

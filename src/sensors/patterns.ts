@@ -1,0 +1,124 @@
+// The rays of each type of sensor, in its own axes: x forward, y left, z up.
+
+import { counted, InputError, quoted } from "../core/errors.ts";
+import { cosDegrees, sinDegrees } from "../math/trig.ts";
+import { normalize, type Vec3 } from "../math/vec3.ts";
+import { sharedArray } from "../workers/buffers.ts";
+import type {
+  DepthCameraSensor,
+  HeightScanSensor,
+  LidarAngles,
+  LidarSensor,
+  SensorDescription,
+} from "./description.ts";
+
+/** Numbers in each ray of a pattern: its origin, then its direction. */
+export const PATTERN_FLOATS = 6;
+
+const MAX_RAYS = 2 ** 24;
+const ORIGIN: Vec3 = [0, 0, 0];
+/** So that a step which divides a span on paper, as 0.1 does 0.3, also does in floating point. */
+const DIVISION_TOLERANCE = 1e-9;
+
+export interface Pattern {
+  /** The axes of one environment's reading. */
+  shape: number[];
+  /** Readings are in multiples of each direction's length. */
+  rays: Float32Array;
+}
+
+/** A pattern before its rays are made. */
+interface RayGrid {
+  shape: number[];
+  rayAt(row: number, column: number): [Vec3, Vec3];
+}
+
+export function patternOf(sensor: SensorDescription): Pattern {
+  const { shape, rayAt } = gridOf(sensor);
+  const [rows, columns = 1] = shape;
+  if (rows * columns > MAX_RAYS) {
+    throw new InputError(
+      `Sensor ${quoted(sensor.name)}: has ${counted(rows * columns, "ray")}, and the most is 2^24`,
+    );
+  }
+  const rays = sharedArray<Float32Array>(Float32Array, PATTERN_FLOATS * rows * columns);
+  for (let ray = 0; ray < rows * columns; ray++) {
+    const [origin, direction] = rayAt(Math.floor(ray / columns), ray % columns);
+    rays.set(origin, PATTERN_FLOATS * ray);
+    rays.set(direction, PATTERN_FLOATS * ray + 3);
+  }
+  return { shape, rays };
+}
+
+function gridOf(sensor: SensorDescription): RayGrid {
+  switch (sensor.type) {
+    case "depthCamera":
+      return cameraGrid(sensor);
+    case "lidar":
+      return lidarGrid(sensor);
+    case "heightScan":
+      return scanGrid(sensor);
+    case "rays":
+      return {
+        shape: [sensor.directions.length],
+        rayAt: (ray) => [sensor.origins?.[ray] ?? ORIGIN, normalize(sensor.directions[ray])],
+      };
+  }
+}
+
+function cameraGrid(camera: DepthCameraSensor): RayGrid {
+  const { size: [width, height] = [128, 96], horizontalFov, verticalFov, intrinsics } = camera;
+  const focalLength = (pixels: number, fov?: number) =>
+    fov === undefined ? undefined : pixels / 2 * cosDegrees(fov / 2) / sinDegrees(fov / 2);
+  const vertical = intrinsics?.fy ?? focalLength(height, verticalFov);
+  const fx = intrinsics?.fx ?? focalLength(width, horizontalFov) ?? vertical ?? width / 2;
+  const fy = vertical ?? fx;
+  const cx = intrinsics?.cx ?? width / 2, cy = intrinsics?.cy ?? height / 2;
+  return {
+    shape: [height, width],
+    rayAt(row, column) {
+      // This advances by 1 along the optical axis, so distances in its units are planar depths.
+      const direction: Vec3 = [1, (cx - column - 0.5) / fx, (cy - row - 0.5) / fy];
+      return [ORIGIN, camera.depth === "range" ? normalize(direction) : direction];
+    },
+  };
+}
+
+function lidarGrid(lidar: LidarSensor): RayGrid {
+  const azimuths = spread(lidar.azimuth ?? { min: -180, max: 180, count: 128 });
+  const elevations = spread(lidar.elevation ?? { min: -30, max: 30, count: 64 });
+  return {
+    shape: [azimuths.count, elevations.count],
+    rayAt(row, column) {
+      const azimuth = azimuths.at(row), elevation = elevations.at(column);
+      const level = cosDegrees(elevation);
+      const x = level * cosDegrees(azimuth), y = level * sinDegrees(azimuth);
+      return [ORIGIN, [x, y, sinDegrees(elevation)]];
+    },
+  };
+}
+
+/** Both ends of a range count, but for a full turn, where they are one ray. A step is kept exactly. */
+function spread(angles: LidarAngles): { count: number; at(index: number): number } {
+  if (!("min" in angles)) return { count: angles.length, at: (index) => angles[index] };
+  const { min, max, step, count = 1 } = angles;
+  const span = max - min, isFullTurn = span > 360 - DIVISION_TOLERANCE;
+  if (step !== undefined) {
+    const fitting = isFullTurn ? Math.ceil(span / step - DIVISION_TOLERANCE) : marksIn(span, step);
+    return { count: Math.max(1, fitting), at: (index) => min + index * step };
+  }
+  const gaps = isFullTurn ? count : count - 1;
+  return { count, at: (index) => min + span * (gaps === 0 ? 0.5 : index / gaps) };
+}
+
+function scanGrid({ size = [2, 2], spacing = 0.1, direction }: HeightScanSensor): RayGrid {
+  const shape = size.map((side) => marksIn(side, spacing));
+  const along = normalize(direction ?? [0, 0, -1]);
+  const centered = (index: number, count: number) => (index - (count - 1) / 2) * spacing;
+  return { shape, rayAt: (x, y) => [[centered(x, shape[0]), centered(y, shape[1]), 0], along] };
+}
+
+/** How many marks, `step` apart, fit into `span`. */
+function marksIn(span: number, step: number): number {
+  return Math.floor(span / step + DIVISION_TOLERANCE) + 1;
+}

@@ -1,0 +1,166 @@
+import { z } from "zod";
+import { checkRay } from "../bvh/cast.ts";
+import { packRays, type Ray } from "../bvh/rays.ts";
+import { loadKernel } from "../bvh/simd/kernel.ts";
+import type { Control } from "../core/control.ts";
+import { InputError } from "../core/errors.ts";
+import { parseWith, strictObject } from "../core/schema.ts";
+import type { Runtime } from "../gpu/runtime.ts";
+import { addScaled, vec3At } from "../math/vec3.ts";
+import { PlainEngine } from "./cpu/plain_engine.ts";
+import { NO_HIT } from "./cpu/read_sensor.ts";
+import { SimdEngine } from "./cpu/simd_engine.ts";
+import { FaceReader } from "./cpu/surface.ts";
+import type { SensorDescription } from "./description.ts";
+import { type Engine, noWork } from "./engine.ts";
+import type { GpuEngine } from "./gpu/engine.ts";
+import { KeptTrees } from "./kept_trees.ts";
+import { partitionFaces } from "./partition.ts";
+import type {
+  GpuSensorReading,
+  PickHit,
+  SensorCounters,
+  SensorRig,
+  SensorRigOptions,
+} from "./rig_types.ts";
+import { sensorsSchema } from "./schema.ts";
+import { createSensor, linkMasks, type Sensor, type SensorReading } from "./sensor.ts";
+import { checkEnvironment, type LinkWorld, stateOf } from "./world.ts";
+
+export const rigOptionsSchema = strictObject({
+  strategy: z.enum(["rigid", "split", "combined"]).default("rigid"),
+  staticBuilder: z.enum(["sah", "lbvh"]).optional(),
+  plain: z.boolean().default(false),
+});
+
+/**
+ * Mounts sensors in a world. They run on `runtime.gpu` if there is one, or else on the SIMD kernel,
+ * with the environments spread over `runtime.pool`.
+ */
+export async function createSensorRig(
+  world: LinkWorld,
+  sensors: readonly SensorDescription[],
+  options: SensorRigOptions = {},
+  runtime: Runtime = {},
+): Promise<SensorRig> {
+  const { strategy, staticBuilder, plain } = parseWith(rigOptionsSchema, options, "Sensor options");
+  const descriptions = parseWith(sensorsSchema, sensors, "sensors");
+  const mounted = descriptions.map((sensor, number) =>
+    createSensor(sensor, number, world, runtime)
+  );
+  const state = stateOf(world);
+  const subsets = partitionFaces(world.links, state.table, strategy);
+  const builder = staticBuilder ?? (strategy === "rigid" ? "sah" : "lbvh");
+  const kept = new KeptTrees(state, subsets, linkMasks(world, descriptions), builder);
+
+  if (plain) return new Rig(world, mounted, kept, new PlainEngine(kept, mounted));
+  if (!runtime.gpu) {
+    const engine = new SimdEngine(kept, mounted, await loadKernel(), runtime.pool);
+    return new Rig(world, mounted, kept, engine);
+  }
+  const { GpuEngine } = await import("./gpu/engine.ts");
+  return new Rig(world, mounted, kept, new GpuEngine(kept, mounted, runtime.gpu));
+}
+
+class Rig implements SensorRig {
+  readonly readings: Record<string, SensorReading>;
+
+  readonly #world: LinkWorld;
+  readonly #kept: KeptTrees;
+  readonly #engine: Engine | GpuEngine;
+  readonly #work = noWork();
+  #picker?: PlainEngine;
+  #steps = 0;
+  #staticSkips = 0;
+  #isStepping = false;
+  #isDisposed = false;
+
+  constructor(world: LinkWorld, sensors: Sensor[], kept: KeptTrees, engine: Engine) {
+    this.readings = Object.fromEntries(sensors.map(({ name, reading }) => [name, reading]));
+    this.#world = world;
+    this.#kept = kept;
+    this.#engine = engine;
+  }
+
+  get description(): string {
+    return this.#engine.description;
+  }
+
+  get subsets(): SensorRig["subsets"] {
+    const { staticSubset, dynamicSubsets } = this.#kept;
+    return staticSubset ? [staticSubset, ...dynamicSubsets] : dynamicSubsets;
+  }
+
+  get counters(): SensorCounters {
+    const { staticBuilds, linkTreeBuilds, staticTrees } = this.#kept;
+    return {
+      steps: this.#steps,
+      staticBuilds,
+      staticSkips: this.#staticSkips,
+      staticTrees: staticTrees.size,
+      staticIsShared: staticTrees.size === 1,
+      linkTreeBuilds,
+      ...this.#work,
+      keptBytes: this.#engine.keptBytes,
+    };
+  }
+
+  async step(control: Control = {}): Promise<Record<string, SensorReading>> {
+    await this.#takeStep(control, () => this.#engine.sense(this.#steps, this.#work, control));
+    return this.readings;
+  }
+
+  async stepOnGpu(): Promise<Record<string, GpuSensorReading>> {
+    const engine = this.#engine;
+    if (!("senseIntoBuffers" in engine)) {
+      throw new InputError("stepOnGpu needs a rig that was made with a GPU in its runtime");
+    }
+    return await this.#takeStep({}, () => engine.senseIntoBuffers(this.#steps, this.#work));
+  }
+
+  pick(ray: Ray, environment = 0): PickHit | undefined {
+    checkRay(ray);
+    checkEnvironment(this.#world, environment);
+    this.#kept.refresh();
+    const picker = this.#picker ??= new PlainEngine(this.#kept, []);
+    picker.enter(environment, this.#work);
+    picker.rays.set(packRays([ray]));
+    picker.cast(1, { mask: ~0, hiddenFaces: new Uint32Array() });
+    if (picker.faces[0] === NO_HIT) return undefined;
+
+    const reader = new FaceReader(this.#kept.state, environment);
+    reader.identify(picker.faces[0]);
+    reader.findNormal(...ray.direction);
+    const [distance] = picker.distances;
+    return {
+      distance,
+      position: addScaled(ray.origin, ray.direction, distance),
+      normal: vec3At(reader.normal.map((x) => x + 0), 0),
+      link: this.#world.links[reader.link].name,
+      object: reader.object,
+      face: reader.faceId,
+    };
+  }
+
+  [Symbol.dispose](): void {
+    this.#isDisposed = true;
+    this.#engine[Symbol.dispose]();
+  }
+
+  async #takeStep<T>(control: Control, sense: () => Promise<T>): Promise<T> {
+    if (this.#isDisposed) throw new InputError("This sensor rig was disposed");
+    if (this.#isStepping) throw new InputError("A step is still running; await it before the next");
+    control.signal?.throwIfAborted();
+    this.#isStepping = true;
+    try {
+      const builds = this.#kept.staticBuilds;
+      this.#kept.refresh();
+      this.#staticSkips += this.#kept.staticTrees.size - (this.#kept.staticBuilds - builds);
+      const result = await sense();
+      this.#steps++;
+      return result;
+    } finally {
+      this.#isStepping = false;
+    }
+  }
+}

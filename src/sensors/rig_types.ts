@@ -1,0 +1,91 @@
+// What a program sees of sensors that are mounted in a world.
+
+import type { Ray } from "../bvh/rays.ts";
+import type { Control } from "../core/control.ts";
+import type { Vec3 } from "../math/vec3.ts";
+import type { TreeStrategy, WorldSubset } from "./partition.ts";
+import type { SensorReading } from "./sensor.ts";
+
+/** Which trees sensors cast at. Every choice gives the same readings, up to rounding. */
+export interface SensorRigOptions {
+  /** Default: "rigid". */
+  strategy?: TreeStrategy;
+  /** For the trees that are kept. Default: "sah" for the rigid strategy, and otherwise "lbvh". */
+  staticBuilder?: "sah" | "lbvh";
+  /** Use the plain traversal, on the calling thread, whatever the runtime has. Default: false. */
+  plain?: boolean;
+}
+
+/** Sensors in a world. Move the world's links, await a step, and read. */
+export interface SensorRig extends Disposable {
+  /** Which traversal it runs on, in words. */
+  readonly description: string;
+  /** How the world's faces are parted among trees. */
+  readonly subsets: readonly WorldSubset[];
+  /** What it has built, skipped and shared so far. */
+  readonly counters: SensorCounters;
+  /** By sensor name, the arrays that each step fills. */
+  readonly readings: Record<string, SensorReading>;
+  /** Reads every sensor in every environment. The world must not change until this resolves. */
+  step(control?: Control): Promise<Record<string, SensorReading>>;
+  /** The same on a GPU, leaving the readings there in buffers that each call overwrites. */
+  stepOnGpu(): Promise<Record<string, GpuSensorReading>>;
+  /** The nearest hit of one ray, on the same trees and at the present poses. */
+  pick(ray: Ray, environment?: number): PickHit | undefined;
+}
+
+/** Totals since a rig was made, and the state of its static trees. */
+export interface SensorCounters {
+  /** Steps finished. */
+  steps: number;
+  /** Static trees built. */
+  staticBuilds: number;
+  /** Times that a step found a static tree built already. */
+  staticSkips: number;
+  /** Static trees in use: one for each group of environments with the same static geometry. */
+  staticTrees: number;
+  /** Whether all environments use one static tree. */
+  staticIsShared: boolean;
+  /** Trees built over one rigid mesh. */
+  linkTreeBuilds: number;
+  /** Trees over moving faces that were built for one environment. */
+  dynamicBuilds: number;
+  /** Those that were refitted instead. */
+  refits: number;
+  /** Top levels built over one environment's movable rigid links. */
+  topLevelBuilds: number;
+  /** The size of the static trees and the links' trees, as the traversal holds them. */
+  keptBytes: number;
+}
+
+/** A `SensorReading` in storage buffers, with the same layout. */
+export interface GpuSensorReading {
+  /** As in `SensorReading`. */
+  shape: readonly number[];
+  /** One f32 a ray. */
+  distances: GPUBuffer;
+  /** Three f32 a ray, with no padding. */
+  points?: GPUBuffer;
+  /** Three f32 a ray, with no padding. */
+  normals?: GPUBuffer;
+  /** One i32 a ray. */
+  objects?: GPUBuffer;
+  /** One i32 a ray. */
+  faces?: GPUBuffer;
+}
+
+/** What a pick ray hit. */
+export interface PickHit {
+  /** In multiples of the direction's length. */
+  distance: number;
+  /** In the world. */
+  position: Vec3;
+  /** Of unit length, and facing the ray. */
+  normal: Vec3;
+  /** The link's name. */
+  link: string;
+  /** The link's object id. */
+  object: number;
+  /** The face of the link's mesh. */
+  face: number;
+}

@@ -1,0 +1,130 @@
+// A sensor worked out against its world, as plain data, and the arrays of its reading.
+
+import { quoted } from "../core/errors.ts";
+import { checkLimit, type Limited } from "../core/limits.ts";
+import { share, sharedArray } from "../workers/buffers.ts";
+import type { SensorDescription, SensorSettings } from "./description.ts";
+import { type Mount, mountOf } from "./mount.ts";
+import { sensorKey } from "./noise.ts";
+import { PATTERN_FLOATS, patternOf } from "./patterns.ts";
+import { DEFAULT_MAX_RANGE } from "./schema.ts";
+import { type LinkWorld, stateOf } from "./world.ts";
+
+/** What a sensor read, by environment and then by ray. Each step overwrites the same arrays. */
+export interface SensorReading {
+  /** The axes of `distances`: the environment, if the world is batched, then the pattern's. */
+  shape: readonly number[];
+  /** In metres, or the sensor's `noHitValue` or `tooNearValue`. */
+  distances: Float32Array;
+  /** x, y and z a ray. A miss is at the ray's `maxRange`, and a blocked ray at its `minRange`. */
+  points?: Float32Array;
+  /** x, y and z a ray; zero where there is no return. */
+  normals?: Float32Array;
+  /** The object id of the link that was hit; -1 where there is no return. */
+  objects?: Int32Array;
+  /** The face of that link's mesh; -1 where there is no return. */
+  faces?: Int32Array;
+}
+
+/** The arrays of a reading, with the numbers that each has for one ray. */
+export const READING_FIELDS = [
+  ["distances", 1],
+  ["points", 3],
+  ["normals", 3],
+  ["objects", 1],
+  ["faces", 1],
+] as const;
+
+export interface Sensor {
+  name: string;
+  mount: Mount;
+  /** The pattern. */
+  rays: Float32Array;
+  rayCount: number;
+  minRange: number;
+  maxRange: number;
+  noHitValue: number;
+  tooNearValue: number;
+  hasWorldPoints: boolean;
+  hasWorldNormals: boolean;
+  /** Its bit in the links' masks. */
+  mask: number;
+  /** For each excluded link, its first global face and the one after its last. */
+  hiddenFaces: Uint32Array;
+  noise?: { stddev: number; stddevPerMeter: number; dropout: number; key: number };
+  reading: SensorReading;
+}
+
+/**
+ * A mask lets a ray skip an excluded link's whole tree. With more sensors than bits, some share a
+ * bit, and `hiddenFaces` still gives the right answer. The last bit is set for every link.
+ */
+const SENSOR_BITS = 31;
+const SPECIAL_VALUES = { "inf": Infinity, "-inf": -Infinity, "nan": NaN };
+
+export function createSensor(
+  description: SensorDescription,
+  number: number,
+  world: LinkWorld,
+  holder: Limited,
+): Sensor {
+  const { name, minRange = 0, maxRange = DEFAULT_MAX_RANGE, exclude = [], noise } = description;
+  const { noHitValue = maxRange, tooNearValue = minRange } = description;
+  const where = `Sensor ${quoted(name)}`;
+  const link = description.link === undefined ? -1 : world.linkNumber(description.link, where);
+  const { firstFace } = stateOf(world).table;
+  const excluded = exclude.map((other) => world.linkNumber(other, `${where}: exclude`));
+  const { shape, rays } = patternOf(description);
+  const valueOf = (value: typeof noHitValue) =>
+    typeof value === "number" ? value : SPECIAL_VALUES[value];
+  return {
+    name,
+    mount: mountOf(description, link, world.links[link]?.up ?? world.up, world.up),
+    rays,
+    rayCount: rays.length / PATTERN_FLOATS,
+    minRange: Math.fround(minRange),
+    maxRange: Math.fround(maxRange),
+    noHitValue: valueOf(noHitValue),
+    tooNearValue: valueOf(tooNearValue),
+    hasWorldPoints: description.points === "world",
+    hasWorldNormals: description.normals === "world",
+    mask: 1 << number % SENSOR_BITS,
+    hiddenFaces: share(Uint32Array.from(excluded.flatMap((i) => [firstFace[i], firstFace[i + 1]]))),
+    noise: noise && {
+      stddev: noise.stddev ?? 0,
+      stddevPerMeter: noise.stddevPerMeter ?? 0,
+      dropout: noise.dropout ?? 0,
+      key: sensorKey(noise.seed ?? 0, name),
+    },
+    reading: createReading(
+      description,
+      world.isBatched ? [world.environments, ...shape] : shape,
+      holder,
+    ),
+  };
+}
+
+function createReading(sensor: SensorSettings, shape: number[], holder: Limited): SensorReading {
+  const count = shape.reduce((product, size) => product * size);
+  const what = `Sensor ${quoted(sensor.name)}: the number of its rays in all environments`;
+  checkLimit(holder, "imagePixels", count, what);
+  const floats = (width: number) => sharedArray<Float32Array>(Float32Array, width * count);
+  const ids = () => sharedArray<Int32Array>(Int32Array, count);
+  return {
+    shape,
+    distances: floats(1),
+    ...sensor.points && { points: floats(3) },
+    ...sensor.normals && { normals: floats(3) },
+    ...sensor.ids && { objects: ids(), faces: ids() },
+  };
+}
+
+/** For each link, the bits of the sensors that see it. */
+export function linkMasks(world: LinkWorld, sensors: readonly SensorDescription[]): Uint32Array {
+  return Uint32Array.from(world.links, ({ name }) =>
+    sensors.reduce(
+      (mask, { exclude }, number) =>
+        exclude?.includes(name) ? mask : mask | 1 << number % SENSOR_BITS,
+      1 << SENSOR_BITS,
+    ));
+}

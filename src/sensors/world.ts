@@ -1,0 +1,167 @@
+import { counted, InputError, quoted } from "../core/errors.ts";
+import { checkLimit, type Limited } from "../core/limits.ts";
+import { suggestName } from "../core/suggest.ts";
+import { IDENTITY, type Mat4 } from "../math/transform.ts";
+import { checkPositions } from "../mesh/mesh.ts";
+import { sharedArray } from "../workers/buffers.ts";
+import { Layouts } from "./layouts.ts";
+import { createLinkTable, type Link, restMeshOf } from "./links.ts";
+import { checkedPose, type LinkPose, POSE_FLOATS, poseProblem } from "./poses.ts";
+import { setToLinkPose, verticesOf, type WorldState } from "./world_state.ts";
+
+/** How a world is set up. */
+export interface LinkWorldOptions extends Limited {
+  /** How many copies of the world there are. Absent: one, and readings have no axis for it. */
+  environments?: number;
+  /** The axis that points up. Default: "y". */
+  up?: "y" | "z";
+}
+
+const states = new WeakMap<LinkWorld, WorldState>();
+
+/** A world's arrays. They are live, and no part of the public interface. */
+export function stateOf(world: LinkWorld): WorldState {
+  return states.get(world)!;
+}
+
+/** Links in any number of environments, which share geometry and never see each other. */
+export class LinkWorld {
+  /** As they were given. */
+  readonly links: readonly Link[];
+  /** The names of the links that are not fixed, in the order that `setPoses` takes them. */
+  readonly movableLinks: readonly string[];
+  /** How many there are: 1 if the world is unbatched. */
+  readonly environments: number;
+  /** Whether readings have an axis for the environment. */
+  readonly isBatched: boolean;
+  /** The axis that points up. */
+  readonly up: "y" | "z";
+
+  readonly #numbers = new Map<string, number>();
+  readonly #layouts: Layouts;
+  readonly #state: WorldState;
+
+  /** Copies the links' meshes, once for all environments. */
+  constructor(links: readonly Link[], options: LinkWorldOptions = {}) {
+    const { environments = 1, up = "y" } = options;
+    if (!Number.isInteger(environments) || environments < 1) {
+      throw new InputError(`environments: expected a whole number from 1, but is ${environments}`);
+    }
+    checkLimit(options, "environments", environments, "The number of environments");
+    if (up !== "y" && up !== "z") throw new InputError(`up: expected "y" or "z", but is "${up}"`);
+    for (const [number, { name }] of links.entries()) {
+      if (this.#numbers.has(name)) throw new InputError(`Two links are named ${quoted(name)}`);
+      this.#numbers.set(name, number);
+    }
+    this.links = [...links];
+    this.movableLinks = links.filter(({ fixed }) => !fixed).map(({ name }) => name);
+    this.environments = environments;
+    this.isBatched = options.environments !== undefined;
+    this.up = up;
+
+    const table = createLinkTable(links);
+    const fixedPoses = links.filter(({ fixed }) => fixed)
+      .flatMap((link) => checkedPose(link, `Link ${quoted(link.name)}`).map((x) => x + 0));
+    this.#layouts = new Layouts(environments, Float64Array.from(fixedPoses));
+    this.#state = {
+      table,
+      poses: sharedArray<Float32Array>(
+        Float32Array,
+        POSE_FLOATS * environments * table.movableCount,
+      ),
+      deformed: sharedArray<Float32Array>(Float32Array, 3 * environments * table.deformedCount),
+      layouts: this.#layouts.ofEnvironment,
+    };
+    states.set(this, this.#state);
+    for (const link of links) {
+      if (!link.fixed) this.setPose(link.name, link);
+      if (link.deforms && link.mesh) this.setVertices(link.name, link.mesh.positions);
+    }
+  }
+
+  /** A link's place in `links`. `where` starts the error for an unknown name. */
+  linkNumber(name: string, where = "The world"): number {
+    const number = this.#numbers.get(name);
+    if (number !== undefined) return number;
+    const hint = suggestName(name, [...this.#numbers.keys()]);
+    throw new InputError(`${where}: there is no link ${quoted(name)}; ${hint}`);
+  }
+
+  /**
+   * Moves a link, in one environment or in all. Moving a fixed link has its environments' static
+   * tree rebuilt at the next step.
+   */
+  setPose(link: string, pose: LinkPose, environment?: number): void {
+    const { table, poses } = this.#state;
+    const number = this.linkNumber(link), slot = table.slots[number];
+    const numbers = checkedPose(pose, `Link ${quoted(link)}`);
+    const [begin, end] = this.#rangeOf(environment);
+    if (table.isFixed[number]) return this.#layouts.setPose(slot, numbers, environment);
+    for (let i = begin; i < end; i++) {
+      poses.set(numbers, POSE_FLOATS * (i * table.movableCount + slot));
+    }
+  }
+
+  /**
+   * Moves every movable link of every environment: by environment, then by `movableLinks`, a
+   * position x, y, z and a quaternion x, y, z, w. If any pose is refused, none is taken.
+   */
+  setPoses(poses: Float32Array | Float64Array): void {
+    const links = this.movableLinks;
+    if (poses.length !== this.#state.poses.length) {
+      throw new InputError(
+        `poses: expected ${this.environments} × ${links.length} × ${POSE_FLOATS} numbers ` +
+          `(environments, movable links, pose), but there are ${poses.length}`,
+      );
+    }
+    for (let pose = 0; pose < poses.length / POSE_FLOATS; pose++) {
+      const problem = poseProblem(poses, POSE_FLOATS * pose);
+      if (!problem) continue;
+      const link = quoted(links[pose % links.length]);
+      const environment = Math.floor(pose / links.length);
+      throw new InputError(`Link ${link} in environment ${environment}: ${problem}`);
+    }
+    this.#state.poses.set(poses);
+  }
+
+  /**
+   * Replaces the vertices of a link that deforms, or of a fixed one such as a terrain, in one
+   * environment or in all. The triangles stay as they are, and `positions` is copied.
+   */
+  setVertices(link: string, positions: Float32Array, environment?: number): void {
+    const { table } = this.#state;
+    const number = this.linkNumber(link), what = `Link ${quoted(link)}`;
+    const own = restMeshOf(table, number).positions;
+    const [begin, end] = this.#rangeOf(environment);
+    if (positions.length !== own.length) {
+      const vertices = counted(own.length / 3, "vertex", "vertices");
+      throw new InputError(`${what}: has ${vertices}, but ${positions.length} numbers were given`);
+    }
+    checkPositions(positions, what);
+    if (table.isFixed[number]) {
+      return this.#layouts.setVertices(number, positions, own, environment);
+    }
+    if (table.firstDeformed[number] < 0) {
+      throw new InputError(`${what}: is rigid; give it deforms: "refit" or "rebuild"`);
+    }
+    for (let i = begin; i < end; i++) verticesOf(this.#state, i, number).set(positions);
+  }
+
+  /** From a link's frame to the world, as it is now. */
+  linkTransform(link: string, environment = 0): Mat4 {
+    const matrix = [...IDENTITY];
+    setToLinkPose(matrix, this.#state, this.#rangeOf(environment)[0], this.linkNumber(link));
+    return matrix;
+  }
+
+  #rangeOf(environment: number | undefined): [number, number] {
+    if (environment === undefined) return [0, this.environments];
+    checkEnvironment(this, environment);
+    return [environment, environment + 1];
+  }
+}
+
+export function checkEnvironment({ environments }: LinkWorld, environment: number): void {
+  if (Number.isInteger(environment) && environment >= 0 && environment < environments) return;
+  throw new InputError(`environment: expected 0 to ${environments - 1}, but is ${environment}`);
+}

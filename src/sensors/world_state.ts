@@ -1,0 +1,51 @@
+// A world as plain data, which is how the tree builders and the workers read it.
+
+import { mat4 } from "gl-matrix";
+import type { Layout } from "./layouts.ts";
+import { type LinkTable, restMeshOf } from "./links.ts";
+import { POSE_FLOATS, setToPose } from "./poses.ts";
+
+export interface WorldState {
+  table: LinkTable;
+  /** By environment and then by movable link. */
+  poses: Float32Array;
+  /** By environment, the vertices of the links that deform. */
+  deformed: Float32Array;
+  /** By environment. */
+  layouts: Layout[];
+}
+
+/** Sets `matrix` to go from a link's frame to the world. */
+export function setToLinkPose(
+  matrix: number[],
+  { table, poses, layouts }: WorldState,
+  environment: number,
+  link: number,
+): void {
+  const slot = table.slots[link];
+  if (table.isFixed[link]) setToPose(matrix, layouts[environment].poses, POSE_FLOATS * slot);
+  else setToPose(matrix, poses, POSE_FLOATS * (environment * table.movableCount + slot));
+}
+
+/** Sets `matrix` to go from a link's vertices to the world. */
+export function setToMeshPose(
+  matrix: number[],
+  state: WorldState,
+  environment: number,
+  link: number,
+): void {
+  const { isFixed, slots, meshTransforms } = state.table;
+  setToLinkPose(matrix, state, environment, link);
+  if (!isFixed[link]) return;
+  mat4.multiply(matrix, matrix, meshTransforms.subarray(16 * slots[link], 16 * slots[link] + 16));
+}
+
+/** A link's vertices as they are in one environment, before its pose. */
+export function verticesOf(state: WorldState, environment: number, link: number): Float32Array {
+  const { table, deformed, layouts } = state;
+  if (table.firstDeformed[link] < 0) {
+    return layouts[environment].vertices.get(link) ?? restMeshOf(table, link).positions;
+  }
+  const first = environment * table.deformedCount + table.firstDeformed[link];
+  return deformed.subarray(3 * first, 3 * (first + table.vertexCounts[link]));
+}
