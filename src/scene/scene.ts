@@ -1,9 +1,10 @@
 import type { Model } from "../formats/model.ts";
+import type { Robot } from "../formats/urdf/robot.ts";
 import type { Geometry } from "../geometry/geometry.ts";
 import { geometryTriangles } from "../geometry/tessellate.ts";
 import { type Bounds, centerOf, EMPTY_BOUNDS, isEmpty, padded, union } from "../math/bounds.ts";
-import { columnOf, IDENTITY, invertTransform, type Mat4 } from "../math/transform.ts";
-import { addScaled, dot, normalize, subtract } from "../math/vec3.ts";
+import { columnOf, IDENTITY, invertTransform, type Mat4, type Quat } from "../math/transform.ts";
+import { addScaled, dot, normalize, subtract, type Vec3 } from "../math/vec3.ts";
 import { type Mesh, transformMesh } from "../mesh/mesh.ts";
 import type { Camera } from "../view/camera.ts";
 import type { Light } from "../view/light.ts";
@@ -24,6 +25,8 @@ export interface SceneObject {
   geometry: Geometry<Mesh>;
   /** From the geometry to the world. It has an inverse, and is rigid for a primitive. */
   transform: Mat4;
+  /** Its own frame, where `transform` also has a scale or the place of a part within its file. */
+  pose?: { position?: Vec3; rotation?: Quat };
   /** What a mesh's material indices refer to. Never empty. */
   materials: Material[];
   /** Whether it may move. */
@@ -34,6 +37,22 @@ export interface SceneObject {
   navArea?: number;
   /** The streamed chunk that it loads with. Absent: it is always there. */
   chunk?: string;
+}
+
+/** A robot, placed in a scene. Its links are among the scene's objects too, as they start. */
+export interface SceneRobot {
+  /** Its links and joints. */
+  robot: Robot;
+  /** The id of its first link's object. The others follow; a link with no shapes has no object. */
+  firstObject: number;
+  /** Where its base link starts. */
+  position: Vec3;
+  /** The base link's rotation, of length 1. */
+  rotation: Quat;
+  /** Whether the base, and the links that fixed joints hold to it, are static. */
+  fixedBase: boolean;
+  /** Where its joints start, by name. Absent: zero, or the limit that is nearest to that. */
+  joints: Record<string, number>;
 }
 
 /** What every stage is baked from, and every picture drawn from. */
@@ -48,6 +67,10 @@ export interface Scene {
   up: "y" | "z";
   /** Limits the stages that fill space, and clips planes. See `sceneBounds`. */
   bounds?: Bounds;
+  /** The robots that sensors can move by their joints. */
+  robots?: SceneRobot[];
+  /** As a scene file describes them. A `SceneWorld` checks them. */
+  sensors?: readonly unknown[];
   /** Options by stage name. Each stage checks its own. */
   bake: Record<string, unknown>;
 }

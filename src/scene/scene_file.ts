@@ -20,6 +20,8 @@ import { cameraSchema, transformCamera } from "../view/camera.ts";
 import { lightSchema, transformLight } from "../view/light.ts";
 import { DEFAULT_MATERIAL, type EncodedImage, type Material } from "../view/material.ts";
 import { geometryEntrySchema, loadGeometry, type SceneFiles } from "./geometry_entry.ts";
+import { loadRobots, robotEntry } from "./robot_entry.ts";
+import { robotObjects } from "./robot_objects.ts";
 import { createScene, type ObjectDescription, type Scene } from "./scene.ts";
 
 const share = z.number().min(0).max(1);
@@ -55,6 +57,8 @@ export const sceneFileSchema = strictObject({
   version: z.literal(1, "this Kiln reads scene files of version 1").optional(),
   up: z.enum(["y", "z"]).default("y"),
   objects: z.array(objectEntry),
+  robots: z.array(robotEntry).optional(),
+  sensors: z.array(z.unknown()).optional(),
   lights: z.array(lightSchema).default([]),
   cameras: z.array(cameraSchema).default([]),
   bake: z.looseObject({ bounds: boundsSchema.optional() }).default({}),
@@ -62,7 +66,7 @@ export const sceneFileSchema = strictObject({
 
 export async function loadSceneFile(path: string, options: LoadOptions): Promise<Scene> {
   const json = parseJson(decodeText(await readBytes(path, options)), path);
-  const { objects, lights, cameras, up, bake: { bounds, ...bake } } = parseWith(
+  const { objects, robots: robotEntries, sensors, lights, cameras, up, bake: { bounds, ...bake } } = parseWith(
     sceneFileSchema,
     json,
     path,
@@ -93,6 +97,7 @@ export async function loadSceneFile(path: string, options: LoadOptions): Promise
         id,
         part: loaded.parts.length > 1 ? index : undefined,
         name: name ?? part.name,
+        pose: part.transform && { position, rotation },
         transform: multiplyTransforms(pose, part.transform ?? IDENTITY),
         materials: materials ?? part.materials,
       })
@@ -100,7 +105,17 @@ export async function loadSceneFile(path: string, options: LoadOptions): Promise
     for (const light of loaded.lights ?? []) lights.push(transformLight(pose, light));
     for (const camera of loaded.cameras ?? []) cameras.push(transformCamera(pose, camera));
   }
-  return createScene(descriptions, { lights, cameras, up, bounds, bake });
+  const robots = robotEntries &&
+    await loadRobots(robotEntries, { path, up, firstObject: objects.length }, options);
+  return createScene([...descriptions, ...robots?.flatMap(robotObjects) ?? []], {
+    lights,
+    cameras,
+    up,
+    bounds,
+    bake,
+    ...robots && { robots },
+    ...sensors && { sensors },
+  });
 }
 
 async function loadMaterial(

@@ -26,11 +26,12 @@ export class Layouts {
     this.ofEnvironment = new Array(environments).fill(layout);
   }
 
-  /** Moves the fixed link in `slot`, in one environment or in all. */
-  setPose(slot: number, pose: readonly number[], environment?: number): void {
+  /** Gives the fixed links in `slots` one pose, in one environment or in all. */
+  setPose(slots: readonly number[], pose: readonly number[], environment?: number): void {
+    const numbers = pose.map((x) => x + 0); // Minus zero is the same pose as zero.
     this.#change(environment, ({ poses, vertices }) => {
       const moved = poses.slice();
-      moved.set(pose.map((x) => x + 0), POSE_FLOATS * slot); // Minus zero is the same pose as zero.
+      for (const slot of slots) moved.set(numbers, POSE_FLOATS * slot);
       return { poses: moved, vertices };
     });
   }

@@ -16,6 +16,8 @@ export interface Link extends LinkPose {
   meshTransform?: Mat4;
   /** Whether it stays where it is unless it is told otherwise. Default: false. */
   fixed?: boolean;
+  /** For a fixed link: an earlier fixed one that it is moved and excluded with. */
+  partOf?: string;
   /** For a movable link whose vertices change: how its tree follows them at each step. */
   deforms?: "refit" | "rebuild";
   /** The object id that sensors report for it. Default: its place among the links. */

@@ -27,7 +27,14 @@ import { sensorsSchema } from "./schema.ts";
 import { createSensor, linkMasks, type Sensor, type SensorReading } from "./sensor.ts";
 import { checkEnvironment, type LinkWorld, stateOf } from "./world.ts";
 
-export const rigOptionsSchema = strictObject({
+const mountedSensors = new WeakMap<SensorRig, Sensor[]>();
+
+/** A rig's sensors, as the writers of files need them. No part of the public interface. */
+export function sensorsOf(rig: SensorRig): Sensor[] {
+  return mountedSensors.get(rig)!;
+}
+
+const rigOptionsSchema = strictObject({
   strategy: z.enum(["rigid", "split", "combined"]).default("rigid"),
   staticBuilder: z.enum(["sah", "lbvh"]).optional(),
   plain: z.boolean().default(false),
@@ -80,6 +87,7 @@ class Rig implements SensorRig {
     this.#world = world;
     this.#kept = kept;
     this.#engine = engine;
+    mountedSensors.set(this, sensors);
   }
 
   get description(): string {

@@ -8,7 +8,7 @@ import { type Mount, mountOf } from "./mount.ts";
 import { sensorKey } from "./noise.ts";
 import { PATTERN_FLOATS, patternOf } from "./patterns.ts";
 import { DEFAULT_MAX_RANGE } from "./schema.ts";
-import { type LinkWorld, stateOf } from "./world.ts";
+import { type LinkWorld, stateOf, withParts } from "./world.ts";
 
 /** What a sensor read, by environment and then by ray. Each step overwrites the same arrays. */
 export interface SensorReading {
@@ -26,17 +26,12 @@ export interface SensorReading {
   faces?: Int32Array;
 }
 
-/** The arrays of a reading, with the numbers that each has for one ray. */
-export const READING_FIELDS = [
-  ["distances", 1],
-  ["points", 3],
-  ["normals", 3],
-  ["objects", 1],
-  ["faces", 1],
-] as const;
+/** The arrays that a reading may have. */
+export const READING_FIELDS = ["distances", "points", "normals", "objects", "faces"] as const;
 
 export interface Sensor {
   name: string;
+  type: SensorDescription["type"];
   mount: Mount;
   /** The pattern. */
   rays: Float32Array;
@@ -49,7 +44,7 @@ export interface Sensor {
   hasWorldNormals: boolean;
   /** Its bit in the links' masks. */
   mask: number;
-  /** For each excluded link, its first global face and the one after its last. */
+  /** For each run of excluded links, its first global face and the one after its last. */
   hiddenFaces: Uint32Array;
   noise?: { stddev: number; stddevPerMeter: number; dropout: number; key: number };
   reading: SensorReading;
@@ -68,17 +63,17 @@ export function createSensor(
   world: LinkWorld,
   holder: Limited,
 ): Sensor {
-  const { name, minRange = 0, maxRange = DEFAULT_MAX_RANGE, exclude = [], noise } = description;
+  const { name, minRange = 0, maxRange = DEFAULT_MAX_RANGE, noise } = description;
   const { noHitValue = maxRange, tooNearValue = minRange } = description;
   const where = `Sensor ${quoted(name)}`;
   const link = description.link === undefined ? -1 : world.linkNumber(description.link, where);
   const { firstFace } = stateOf(world).table;
-  const excluded = exclude.map((other) => world.linkNumber(other, `${where}: exclude`));
   const { shape, rays } = patternOf(description);
   const valueOf = (value: typeof noHitValue) =>
     typeof value === "number" ? value : SPECIAL_VALUES[value];
   return {
     name,
+    type: description.type,
     mount: mountOf(description, link, world.links[link]?.up ?? world.up, world.up),
     rays,
     rayCount: rays.length / PATTERN_FLOATS,
@@ -88,8 +83,8 @@ export function createSensor(
     tooNearValue: valueOf(tooNearValue),
     hasWorldPoints: description.points === "world",
     hasWorldNormals: description.normals === "world",
-    mask: 1 << number % SENSOR_BITS,
-    hiddenFaces: share(Uint32Array.from(excluded.flatMap((i) => [firstFace[i], firstFace[i + 1]]))),
+    mask: bitOf(number),
+    hiddenFaces: share(faceRanges(excludedLinks(description, world), firstFace)),
     noise: noise && {
       stddev: noise.stddev ?? 0,
       stddevPerMeter: noise.stddevPerMeter ?? 0,
@@ -121,10 +116,30 @@ function createReading(sensor: SensorSettings, shape: number[], holder: Limited)
 
 /** For each link, the bits of the sensors that see it. */
 export function linkMasks(world: LinkWorld, sensors: readonly SensorDescription[]): Uint32Array {
-  return Uint32Array.from(world.links, ({ name }) =>
-    sensors.reduce(
-      (mask, { exclude }, number) =>
-        exclude?.includes(name) ? mask : mask | 1 << number % SENSOR_BITS,
-      1 << SENSOR_BITS,
-    ));
+  const masks = new Uint32Array(world.links.length).fill(1 << SENSOR_BITS);
+  sensors.forEach((sensor, number) => {
+    const excluded = excludedLinks(sensor, world);
+    for (const link of masks.keys()) if (!excluded.has(link)) masks[link] |= bitOf(number);
+  });
+  return masks;
+}
+
+function bitOf(sensor: number): number {
+  return 1 << sensor % SENSOR_BITS;
+}
+
+function excludedLinks({ name, exclude = [] }: SensorSettings, world: LinkWorld): Set<number> {
+  const where = `Sensor ${quoted(name)}: exclude`;
+  return new Set(exclude.flatMap((link) => withParts(world, world.linkNumber(link, where))));
+}
+
+/** The links' global faces, as the starts and ends of as few ranges as will do. */
+function faceRanges(links: Set<number>, firstFace: Uint32Array): Uint32Array {
+  const ranges: number[] = [];
+  for (const link of Uint32Array.from(links).sort()) {
+    if (ranges.at(-1) === firstFace[link]) ranges.pop();
+    else ranges.push(firstFace[link]);
+    ranges.push(firstFace[link + 1]);
+  }
+  return Uint32Array.from(ranges);
 }

@@ -18,10 +18,16 @@ export interface LinkWorldOptions extends Limited {
 }
 
 const states = new WeakMap<LinkWorld, WorldState>();
+const partLists = new WeakMap<LinkWorld, number[][]>();
 
 /** A world's arrays. They are live, and no part of the public interface. */
 export function stateOf(world: LinkWorld): WorldState {
   return states.get(world)!;
+}
+
+/** A link's number, and then those of its parts. */
+export function withParts(world: LinkWorld, link: number): readonly number[] {
+  return partLists.get(world)![link];
 }
 
 /** Links in any number of environments, which share geometry and never see each other. */
@@ -58,6 +64,7 @@ export class LinkWorld {
     this.environments = environments;
     this.isBatched = options.environments !== undefined;
     this.up = up;
+    partLists.set(this, this.#listParts());
 
     const table = createLinkTable(links);
     const fixedPoses = links.filter(({ fixed }) => fixed)
@@ -96,7 +103,10 @@ export class LinkWorld {
     const number = this.linkNumber(link), slot = table.slots[number];
     const numbers = checkedPose(pose, `Link ${quoted(link)}`);
     const [begin, end] = this.#rangeOf(environment);
-    if (table.isFixed[number]) return this.#layouts.setPose(slot, numbers, environment);
+    if (table.isFixed[number]) {
+      const slots = withParts(this, number).map((part) => table.slots[part]);
+      return this.#layouts.setPose(slots, numbers, environment);
+    }
     for (let i = begin; i < end; i++) {
       poses.set(numbers, POSE_FLOATS * (i * table.movableCount + slot));
     }
@@ -152,6 +162,19 @@ export class LinkWorld {
     const matrix = [...IDENTITY];
     setToLinkPose(matrix, this.#state, this.#rangeOf(environment)[0], this.linkNumber(link));
     return matrix;
+  }
+
+  #listParts(): number[][] {
+    const lists = this.links.map((_, link) => [link]);
+    for (const [link, { name, fixed, partOf }] of this.links.entries()) {
+      if (partOf === undefined) continue;
+      const what = `Link ${quoted(name)}: partOf`, whole = this.linkNumber(partOf, what);
+      if (!fixed || whole >= link || !this.links[whole].fixed || this.links[whole].partOf) {
+        throw new InputError(`${what}: both links must be fixed, and the whole first and no part`);
+      }
+      lists[whole].push(link);
+    }
+    return lists;
   }
 
   #rangeOf(environment: number | undefined): [number, number] {

@@ -1,0 +1,107 @@
+// What one step of a track says, and the checking of it.
+
+import { z } from "zod";
+import { InputError, quoted } from "../core/errors.ts";
+import { isRecord } from "../core/json.ts";
+import { parseWith, strictObject } from "../core/schema.ts";
+import { suggestName } from "../core/suggest.ts";
+import { checkedPose, type LinkPose, POSE_FLOATS, poseFrom } from "./poses.ts";
+import type { LinkWorld } from "./world.ts";
+
+/** Changes to one environment, or to all. What is not named stays as it is. */
+export interface EnvironmentMotion {
+  /** In radians or metres: by name, or as a list of all the world's `joints`. */
+  joints?: Record<string, number> | readonly number[];
+  /** By link: a position, a rotation, both, or their seven numbers. A base takes its robot along. */
+  poses?: Record<string, LinkPose | readonly number[]>;
+}
+
+/** Changes to all environments, and then to each. A line of a track is one of these. */
+export interface Motion extends EnvironmentMotion {
+  /** One for each environment. */
+  environments?: readonly EnvironmentMotion[];
+}
+
+/** An `EnvironmentMotion` that is sound, by the numbers of its joints and links. */
+export interface CheckedMotion {
+  joints: Map<number, number>;
+  poses: Map<number, LinkPose>;
+}
+
+/** The links and the joints that a motion may name. */
+interface Named {
+  world: LinkWorld;
+  joints: Map<string, number>;
+}
+
+const members = { joints: z.unknown().optional(), poses: z.record(z.string(), z.unknown()).optional() };
+const environmentSchema = strictObject(members);
+const motionSchema = strictObject({ ...members, environments: z.array(environmentSchema).optional() });
+const numbers = z.array(z.unknown()).optional();
+const poseSchema = strictObject({ position: numbers, rotation: numbers });
+
+/** What all environments do and what each does, or an error that starts with `where`. */
+export function checkMotion(
+  motion: unknown,
+  named: Named,
+  where: string,
+): { all: CheckedMotion; each: CheckedMotion[] } {
+  const { environments, ...all } = parseWith(motionSchema, motion, where);
+  if (environments && environments.length !== named.world.environments) {
+    throw new InputError(
+      `${where}: environments: expected ${named.world.environments}, but there are ${environments.length}`,
+    );
+  }
+  const check = ({ joints = {}, poses = {} }: typeof all, place: string) => ({
+    joints: checkJoints(joints, named.joints, place),
+    poses: new Map(
+      Object.entries(poses).map(([link, pose]) => [
+        named.world.linkNumber(link, place),
+        checkPose(pose, `${place}: link ${quoted(link)}`),
+      ]),
+    ),
+  });
+  return {
+    all: check(all, where),
+    each: (environments ?? []).map((own, i) => check(own, `${where}: environments[${i}]`)),
+  };
+}
+
+function checkJoints(given: unknown, known: Named["joints"], where: string): Map<number, number> {
+  if (!isRecord(given) && !(Array.isArray(given) && given.length === known.size)) {
+    throw new InputError(`${where}: joints: expected values by name, or a list of all ${known.size}`);
+  }
+  const named = isRecord(given)
+    ? Object.entries(given)
+    : [...known].map(([name, joint]) => [name, given[joint]] as const);
+  return new Map(named.map(([name, value]) => {
+    const joint = known.get(name);
+    if (joint === undefined) {
+      const hint = suggestName(name, [...known.keys()]);
+      throw new InputError(`${where}: no joint ${quoted(name)} takes a value; ${hint}`);
+    }
+    if (!isJointValue(value)) throw jointValueError(name, value, where);
+    return [joint, value];
+  }));
+}
+
+/** The bound keeps every link's pose within a float32. */
+export function isJointValue(value: unknown): value is number {
+  return typeof value === "number" && Math.abs(value) <= 1e9;
+}
+
+export function jointValueError(joint: string, value: unknown, where: string): InputError {
+  const shown = typeof value === "number" ? value : JSON.stringify(value)?.slice(0, 60);
+  return new InputError(
+    `${where}: joint ${quoted(joint)}: expected a finite number within ±1e9, but is ${shown}`,
+  );
+}
+
+function checkPose(given: unknown, where: string): LinkPose {
+  if (Array.isArray(given) && given.length !== POSE_FLOATS) {
+    throw new InputError(`${where}: a pose is ${POSE_FLOATS} numbers, but there are ${given.length}`);
+  }
+  const pose = Array.isArray(given) ? poseFrom(given) : parseWith(poseSchema, given, where);
+  checkedPose(pose as LinkPose, where);
+  return pose as LinkPose;
+}

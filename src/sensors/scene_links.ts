@@ -1,0 +1,95 @@
+// A scene's objects and robots as the links of a world.
+
+import { mat4, quat } from "gl-matrix";
+import { sequence } from "../core/arrays.ts";
+import type { ModelInstance } from "../formats/model.ts";
+import { padded } from "../math/bounds.ts";
+import {
+  columnOf,
+  composeTransform,
+  IDENTITY,
+  invertTransform,
+  isMirrored,
+  type Mat4,
+  multiplyTransforms,
+} from "../math/transform.ts";
+import { mergeMeshes } from "../mesh/merge.ts";
+import { transformMesh, triangleCount } from "../mesh/mesh.ts";
+import { Kinematics } from "../scene/kinematics.ts";
+import { type Scene, sceneBounds, sceneModel, type SceneObject, type SceneRobot } from "../scene/scene.ts";
+import type { Link } from "./links.ts";
+import { type LinkPose, poseFrom } from "./poses.ts";
+
+/** Metres that a plane reaches past the scene's other objects, unless the scene has its own bounds. */
+const PLANE_REACH = 500;
+
+/** An object, or one part of it, as triangles. */
+type Piece = SceneObject & Pick<ModelInstance, "mesh">;
+
+/** The objects in order, and then each robot's links in the order of its file. */
+export function sceneLinks(scene: Scene): Link[] {
+  const ofRobots = (scene.robots ?? []).flatMap(robotLinks);
+  const robotIds = new Set(ofRobots.map(({ object }) => object));
+  const { instances } = sceneModel(scene, scene.bounds ?? padded(sceneBounds(scene), PLANE_REACH));
+  const pieces = scene.objects.map((object, i) => ({ ...object, mesh: instances[i].mesh }))
+    .filter(({ id }) => !robotIds.has(id));
+  const objects = [...Map.groupBy(pieces, ({ id }) => id).values()];
+
+  const namesakes = Map.groupBy([...objects.map(([first]) => first), ...ofRobots], (x) => x.name);
+  const ofObjects = objects.flatMap((parts) => {
+    const { id, name } = parts[0];
+    const isItsOwn = namesakes.get(name)!.length === 1 && parts.every((part) => part.name === name);
+    return objectLinks(parts, name !== "" && isItsOwn ? name : `#${id}`);
+  });
+  return [...ofObjects, ...ofRobots];
+}
+
+function robotLinks(placed: SceneRobot): Link[] {
+  const { robot, firstObject, position, rotation, fixedBase, joints } = placed;
+  const kinematics = new Kinematics(robot);
+  kinematics.solve([...position, ...rotation, ...kinematics.startingValues(joints)]);
+  return robot.links.map(({ name, mesh }, link) => ({
+    name,
+    mesh,
+    ...poseFrom(kinematics.poses[link]),
+    fixed: fixedBase && kinematics.isHeldByBase[link],
+    object: firstObject + link,
+    up: "z",
+  }));
+}
+
+/** A static object's parts stay instances, and a dynamic one's become one mesh. */
+function objectLinks(parts: Piece[], name: string): Link[] {
+  const [first] = parts, pose = first.pose ?? nearestPose(first.transform);
+  const toLink = invertTransform(composeTransform(pose))!;
+  const links = parts.map(({ mesh, transform }, part): Link => ({
+    name: part === 0 ? name : `${name}#${part}`,
+    partOf: part === 0 ? undefined : name,
+    mesh,
+    meshTransform: unlessIdentity(multiplyTransforms(toLink, transform)),
+    ...pose,
+    fixed: !first.dynamic,
+    object: first.id,
+  }));
+  if (!first.dynamic || parts.length === 1) return links;
+
+  const meshes = parts.map(({ mesh }, i) => transformMesh(mesh, links[i].meshTransform ?? IDENTITY));
+  const faceIds = meshes.flatMap((mesh) => [...mesh.faceIds ?? sequence(triangleCount(mesh))]);
+  const mesh = { ...mergeMeshes(meshes), faceIds: Uint32Array.from(faceIds) };
+  return [{ ...links[0], mesh, meshTransform: undefined }];
+}
+
+/** A transform without its scale. A mirror has no rotation of its own. */
+function nearestPose(transform: Mat4): LinkPose {
+  const rotation: [number, number, number, number] = [0, 0, 0, 1];
+  if (!isMirrored(transform)) {
+    quat.normalize(rotation, mat4.getRotation(rotation, transform as number[]));
+  }
+  const isSound = rotation.every(Number.isFinite) && rotation.some((x) => x !== 0);
+  return { position: columnOf(transform, 3), rotation: isSound ? rotation : undefined };
+}
+
+/** Movable links share their mesh and its tree only if they need no transform. */
+function unlessIdentity(transform: Mat4): Mat4 | undefined {
+  return transform.every((x, i) => Math.abs(x - IDENTITY[i]) < 1e-12) ? undefined : transform;
+}

@@ -1,0 +1,185 @@
+import type { Control } from "../core/control.ts";
+import { InputError, quoted } from "../core/errors.ts";
+import { parseWith } from "../core/schema.ts";
+import type { RobotJoint } from "../formats/urdf/robot.ts";
+import { Kinematics } from "../scene/kinematics.ts";
+import type { Scene } from "../scene/scene.ts";
+import type { SensorDescription } from "./description.ts";
+import { type CheckedMotion, checkMotion, isJointValue, jointValueError, type Motion } from "./motion.ts";
+import { type LinkPose, POSE_FLOATS, poseFrom, poseProblem } from "./poses.ts";
+import { sceneLinks } from "./scene_links.ts";
+import { sensorsSchema } from "./schema.ts";
+import { LinkWorld, type LinkWorldOptions, stateOf } from "./world.ts";
+import { poseOf } from "./world_state.ts";
+
+/** How a scene becomes a world. */
+export type SceneWorldOptions =
+  & Pick<LinkWorldOptions, "environments" | "limits">
+  & Pick<Control, "onWarning">;
+
+/** One robot's share of a world's links and joints. */
+interface Articulation {
+  kinematics: Kinematics;
+  firstLink: number;
+  baseLink: number;
+  firstJoint: number;
+  /** Room for its base's pose and its joints' values. */
+  state: Float64Array;
+}
+
+/** Simulators let a joint pass its limit a little. This share of its range is worth a warning. */
+const TOLERATED_OVERSHOOT = 0.1;
+
+/** A scene in any number of environments, with a link for each object and each link of a robot. */
+export class SceneWorld extends LinkWorld {
+  /** The scene's own, for `createSensorRig`. */
+  readonly sensors: readonly SensorDescription[];
+  /** The names of the joints that take a value: robot by robot, in the order of their files. */
+  readonly joints: readonly string[];
+
+  readonly #articulations: Articulation[] = [];
+  readonly #floating: Articulation[];
+  readonly #driven: RobotJoint[] = [];
+  readonly #jointNumbers: Map<string, number>;
+  /** By environment and then by joint. */
+  readonly #values: Float64Array;
+  #onOvershoot?: Control["onWarning"];
+
+  /** Dynamic objects and robots are movable, and all else is fixed. */
+  constructor(scene: Scene, options: SceneWorldOptions = {}) {
+    super(sceneLinks(scene), { ...options, up: scene.up });
+    this.sensors = parseWith(sensorsSchema, scene.sensors ?? [], "sensors");
+    this.#onOvershoot = options.onWarning;
+
+    const starts = (scene.robots ?? []).flatMap(({ robot, joints }) => {
+      const kinematics = new Kinematics(robot), firstLink = this.linkNumber(robot.links[0].name);
+      this.#articulations.push({
+        kinematics,
+        firstLink,
+        baseLink: firstLink + robot.base,
+        firstJoint: this.#driven.length,
+        state: new Float64Array(POSE_FLOATS + kinematics.driven.length),
+      });
+      this.#driven.push(...kinematics.driven);
+      return kinematics.startingValues(joints);
+    });
+    this.#floating = this.#articulations.filter(({ baseLink }) => !this.links[baseLink].fixed);
+    this.joints = this.#driven.map(({ name }) => name);
+    this.#jointNumbers = new Map(this.joints.map((name, joint) => [name, joint]));
+    if (this.#jointNumbers.size < this.joints.length) {
+      throw new InputError("Two robots have a joint of one name; give each robot a name");
+    }
+    this.#values = new Float64Array(this.environments * starts.length)
+      .map((_, at) => starts[at % starts.length]);
+  }
+
+  /**
+   * Moves every robot by forward kinematics. `values` has a row for each environment, with a value
+   * for each of `joints`. A row may start with seven numbers for the pose of each base that is not
+   * fixed. If anything is refused, nothing moves.
+   */
+  setJoints(values: Float32Array | Float64Array): void {
+    const count = this.joints.length, width = values.length / this.environments;
+    const posed = width === count ? [] : this.#floating, firstValue = POSE_FLOATS * posed.length;
+    if (width !== firstValue + count) {
+      const withBases = posed.length > 0 ? `, or ${firstValue + count} with the bases' poses` : "";
+      throw new InputError(
+        `joints: expected ${count} numbers for each environment${withBases}, but there are ${width}`,
+      );
+    }
+    for (let environment = 0; environment < this.environments; environment++) {
+      this.#checkRow(values.subarray(width * environment), posed, environment);
+    }
+
+    for (let environment = 0, row = 0; environment < this.environments; environment++, row += width) {
+      this.#values.set(values.subarray(row + firstValue, row + width), count * environment);
+      posed.forEach(({ baseLink }, i) => {
+        const at = row + POSE_FLOATS * i;
+        poseOf(stateOf(this), environment, baseLink).set(values.subarray(at, at + POSE_FLOATS));
+      });
+      for (const robot of this.#articulations) this.#solve(robot, environment, false);
+    }
+  }
+
+  /**
+   * Applies one step of a track. A robot whose base or joints it names moves by forward kinematics,
+   * and then any other link that it names goes where it says. If anything is refused, nothing
+   * moves, and the error starts with `where`.
+   */
+  move(motion: Motion, where = "Motion"): void {
+    const { all, each } = checkMotion(motion, { world: this, joints: this.#jointNumbers }, where);
+    for (let environment = 0; environment < this.environments; environment++) {
+      this.#moveEnvironment(each.length > 0 ? [all, each[environment]] : [all], environment);
+    }
+  }
+
+  #checkRow(row: Float32Array | Float64Array, posed: Articulation[], environment: number): void {
+    posed.forEach(({ baseLink }, i) => {
+      const problem = poseProblem(row, POSE_FLOATS * i);
+      if (!problem) return;
+      const link = quoted(this.links[baseLink].name);
+      throw new InputError(`Link ${link} in environment ${environment}: ${problem}`);
+    });
+    for (let joint = 0; joint < this.joints.length; joint++) {
+      const value = row[POSE_FLOATS * posed.length + joint];
+      if (isJointValue(value)) continue;
+      throw jointValueError(this.joints[joint], value, `Environment ${environment}`);
+    }
+  }
+
+  #moveEnvironment(motions: CheckedMotion[], environment: number): void {
+    const joints = motions.flatMap(({ joints }) => [...joints]);
+    const poses = motions.flatMap(({ poses }) => [...poses]);
+    for (const [joint, value] of joints) this.#values[environment * this.joints.length + joint] = value;
+
+    for (const robot of this.#articulations) {
+      const { firstJoint, baseLink, kinematics: { driven } } = robot;
+      const ofBase = poses.filter(([link]) => link === baseLink);
+      for (const [, pose] of ofBase) this.#changePose(baseLink, pose, environment);
+      const bends = joints.some(([joint]) => joint >= firstJoint && joint < firstJoint + driven.length);
+      if (bends || ofBase.length > 0) this.#solve(robot, environment, ofBase.length > 0);
+    }
+    for (const [link, pose] of poses) this.#changePose(link, pose, environment);
+  }
+
+  /** Keeps the position or the rotation that `pose` leaves out. */
+  #changePose(link: number, pose: LinkPose, environment: number): void {
+    const present = poseFrom(poseOf(stateOf(this), environment, link));
+    const { position = present.position, rotation = present.rotation } = pose;
+    this.setPose(this.links[link].name, { position, rotation }, environment);
+  }
+
+  /** Puts a robot's links where its base and its joints now are. */
+  #solve(robot: Articulation, environment: number, baseMoved: boolean): void {
+    const { kinematics, firstLink, baseLink, firstJoint, state } = robot;
+    const world = stateOf(this), { isFixed, slots, movableCount } = world.table;
+    state.set(poseOf(world, environment, baseLink));
+    for (let joint = 0; joint < kinematics.driven.length; joint++) {
+      const value = this.#values[environment * this.joints.length + firstJoint + joint];
+      if (this.#onOvershoot) this.#watchLimits(kinematics.driven[joint], value);
+      state[POSE_FLOATS + joint] = value;
+    }
+    kinematics.solve(state);
+
+    kinematics.poses.forEach((pose, own) => {
+      const link = firstLink + own;
+      if (!isFixed[link]) {
+        world.poses.set(pose, POSE_FLOATS * (environment * movableCount + slots[link]));
+      } else if (baseMoved && link !== baseLink) {
+        this.setPose(this.links[link].name, poseFrom(pose), environment);
+      }
+    });
+  }
+
+  /** Warns once. The usual cause is a track in degrees. */
+  #watchLimits({ name, limits }: RobotJoint, value: number): void {
+    if (!limits) return;
+    const [lower, upper] = limits, margin = TOLERATED_OVERSHOOT * (upper - lower);
+    if (value >= lower - margin && value <= upper + margin) return;
+    this.#onOvershoot?.(
+      `Joint ${quoted(name)} is at ${value}, and its limits are ${lower} and ${upper}; ` +
+        "values are in radians or metres, and are used as given",
+    );
+    this.#onOvershoot = undefined;
+  }
+}
