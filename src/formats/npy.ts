@@ -16,7 +16,10 @@ export interface NpyArray {
 }
 
 /** The start of a file, of version 1.0, whose elements follow with the last axis running fastest. */
-export function npyHeader(elements: Float32Array | Int32Array, shape: readonly number[]): Uint8Array {
+export function npyHeader(
+  elements: Float32Array | Int32Array,
+  shape: readonly number[],
+): Uint8Array {
   const type = elements instanceof Float32Array ? "<f4" : "<i4";
   const axes = shape.length === 1 ? `${shape[0]},` : shape.join(", ");
   const room = NPY_HEADER_BYTES - PREFIX_BYTES;

@@ -7,7 +7,12 @@ import type { Runtime } from "../gpu/runtime.ts";
 import { heatColor } from "../image/color.ts";
 import { createImage, type Image, setPixel } from "../image/image.ts";
 import { type Bounds, diagonalOf, EMPTY_BOUNDS, isEmpty, padded, union } from "../math/bounds.ts";
-import { composeTransform, IDENTITY, invertTransform, multiplyTransforms } from "../math/transform.ts";
+import {
+  composeTransform,
+  IDENTITY,
+  invertTransform,
+  multiplyTransforms,
+} from "../math/transform.ts";
 import { dot, subtract, type Vec3, vec3At } from "../math/vec3.ts";
 import { type Mesh, meshBounds } from "../mesh/mesh.ts";
 import type { Scene } from "../scene/scene.ts";
@@ -45,7 +50,9 @@ export async function sensorOverview(
       ? scene.cameras[0]
       : framingCamera(padded(moving, 0.25 * diagonalOf(moving)), VIEW_ASPECT, scene.up);
     const { model, view } = createFrame(posed, { camera, size });
-    for (const { mesh } of model.instances) if (!trees.has(mesh)) trees.set(mesh, buildMeshBvh(mesh));
+    for (const { mesh } of model.instances) {
+      if (!trees.has(mesh)) trees.set(mesh, buildMeshBvh(mesh));
+    }
 
     const { image } = await render(posed, { camera, size }, runtime, { trees });
     const occluders = buildWorld({ model, trees });
@@ -73,7 +80,9 @@ function posedScene(scene: Scene, world: LinkWorld, environment: number): Scene 
 function movingBounds(world: LinkWorld, environment: number): Bounds {
   return world.links.flatMap(({ name, mesh, meshTransform = IDENTITY, fixed }) => {
     if (!mesh || fixed) return [];
-    return [meshBounds(mesh, multiplyTransforms(world.linkTransform(name, environment), meshTransform))];
+    return [
+      meshBounds(mesh, multiplyTransforms(world.linkTransform(name, environment), meshTransform)),
+    ];
   }).reduce(union, EMPTY_BOUNDS);
 }
 
@@ -86,7 +95,8 @@ function drawPoints(
   occluders: InstanceBvh,
 ): void {
   for (let point = 0; point < points.length / 3; point++) {
-    const offset = subtract(vec3At(points, point), view.position), depth = dot(offset, view.forward);
+    const offset = subtract(vec3At(points, point), view.position),
+      depth = dot(offset, view.forward);
     const pixelSize = view.pixelSize * (view.isOrthographic ? 1 : depth);
     const x = Math.floor(view.width / 2 + dot(offset, view.right) / pixelSize);
     const y = Math.floor(view.height / 2 - dot(offset, view.up) / pixelSize);
@@ -105,7 +115,8 @@ function readingPanel(sensor: Sensor, environment: number, height: number): Imag
   const image = createImage(width, height);
   for (let y = 0; y < height; y++) {
     for (let x = 0; x < width; x++) {
-      const distance = returns[rayAt(Math.floor(x * columns / width), Math.floor(y * rows / height))];
+      const distance =
+        returns[rayAt(Math.floor(x * columns / width), Math.floor(y * rows / height))];
       const farness = Math.log(distance / nearest) / logSpan;
       if (distance > 0) setPixel(image, y * width + x, ...heatColor(1 - 0.85 * farness));
     }
@@ -118,7 +129,13 @@ function gridOf(
   { type, rayCount, reading: { shape } }: Sensor,
 ): { columns: number; rows: number; rayAt(column: number, row: number): number } {
   const inner = shape.at(-1)!, outer = rayCount / inner, last = rayCount - 1;
-  if (type === "lidar") return { columns: outer, rows: inner, rayAt: (x, y) => last - x * inner - y };
+  if (type === "lidar") {
+    return {
+      columns: outer,
+      rows: inner,
+      rayAt: (x, y) => last - x * inner - y,
+    };
+  }
   if (type === "heightScan") {
     return { columns: inner, rows: outer, rayAt: (x, y) => last - y * inner - x };
   }

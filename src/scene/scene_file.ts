@@ -66,11 +66,12 @@ export const sceneFileSchema = strictObject({
 
 export async function loadSceneFile(path: string, options: LoadOptions): Promise<Scene> {
   const json = parseJson(decodeText(await readBytes(path, options)), path);
-  const { objects, robots: robotEntries, sensors, lights, cameras, up, bake: { bounds, ...bake } } = parseWith(
-    sceneFileSchema,
-    json,
-    path,
-  );
+  const { objects, robots: robotEntries, sensors, lights, cameras, up, bake: { bounds, ...bake } } =
+    parseWith(
+      sceneFileSchema,
+      json,
+      path,
+    );
   const files: SceneFiles = {
     model: memoize((reference: string) => loadModel(resolveReference(path, reference), options)),
     bytes: memoize((reference: string) => readBytes(resolveReference(path, reference), options)),

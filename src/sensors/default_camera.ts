@@ -13,13 +13,18 @@ export function defaultDepthCamera(scene: Scene): DepthCameraSensor {
   const bounds = sceneBounds(scene);
   const camera = scene.cameras[0] ?? framingCamera(bounds, SIZE[0] / SIZE[1], scene.up);
   const sceneUp = scene.up === "y" ? [0, 1, 0] as const : [0, 0, 1] as const;
-  const { position, forward, right, up } = createView({ ...camera, up: camera.up ?? sceneUp }, ...SIZE);
+  const { position, forward, right, up } = createView(
+    { ...camera, up: camera.up ?? sceneUp },
+    ...SIZE,
+  );
 
   // Unrotated, a sensor looks along x with the scene's up on top.
   const axes = scene.up === "y" ? [forward, up, right] : [forward, scale(right, -1), up];
   const rotation: [number, number, number, number] = [0, 0, 0, 1];
   quat.fromMat3(rotation, axes.flat());
-  const reaches = isEmpty(bounds) ? [] : cornersOf(bounds).map((corner) => distance(corner, position));
+  const reaches = isEmpty(bounds)
+    ? []
+    : cornersOf(bounds).map((corner) => distance(corner, position));
   return {
     type: "depthCamera",
     name: "depth",

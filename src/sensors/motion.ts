@@ -34,9 +34,15 @@ interface Named {
   joints: Map<string, number>;
 }
 
-const members = { joints: z.unknown().optional(), poses: z.record(z.string(), z.unknown()).optional() };
+const members = {
+  joints: z.unknown().optional(),
+  poses: z.record(z.string(), z.unknown()).optional(),
+};
 const environmentSchema = strictObject(members);
-const motionSchema = strictObject({ ...members, environments: z.array(environmentSchema).optional() });
+const motionSchema = strictObject({
+  ...members,
+  environments: z.array(environmentSchema).optional(),
+});
 const numbers = z.array(z.unknown()).optional();
 const poseSchema = strictObject({ position: numbers, rotation: numbers });
 
@@ -69,7 +75,9 @@ export function checkMotion(
 
 function checkJoints(given: unknown, known: Named["joints"], where: string): Map<number, number> {
   if (!isRecord(given) && !(Array.isArray(given) && given.length === known.size)) {
-    throw new InputError(`${where}: joints: expected values by name, or a list of all ${known.size}`);
+    throw new InputError(
+      `${where}: joints: expected values by name, or a list of all ${known.size}`,
+    );
   }
   const named = isRecord(given)
     ? Object.entries(given)
@@ -99,7 +107,9 @@ export function jointValueError(joint: string, value: unknown, where: string): I
 
 function checkPose(given: unknown, where: string): LinkPose {
   if (Array.isArray(given) && given.length !== POSE_FLOATS) {
-    throw new InputError(`${where}: a pose is ${POSE_FLOATS} numbers, but there are ${given.length}`);
+    throw new InputError(
+      `${where}: a pose is ${POSE_FLOATS} numbers, but there are ${given.length}`,
+    );
   }
   const pose = Array.isArray(given) ? poseFrom(given) : parseWith(poseSchema, given, where);
   checkedPose(pose as LinkPose, where);

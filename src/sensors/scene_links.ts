@@ -16,7 +16,13 @@ import {
 import { mergeMeshes } from "../mesh/merge.ts";
 import { transformMesh, triangleCount } from "../mesh/mesh.ts";
 import { Kinematics } from "../scene/kinematics.ts";
-import { type Scene, sceneBounds, sceneModel, type SceneObject, type SceneRobot } from "../scene/scene.ts";
+import {
+  type Scene,
+  sceneBounds,
+  sceneModel,
+  type SceneObject,
+  type SceneRobot,
+} from "../scene/scene.ts";
 import type { Link } from "./links.ts";
 import { type LinkPose, poseFrom } from "./poses.ts";
 
@@ -73,7 +79,9 @@ function objectLinks(parts: Piece[], name: string): Link[] {
   }));
   if (!first.dynamic || parts.length === 1) return links;
 
-  const meshes = parts.map(({ mesh }, i) => transformMesh(mesh, links[i].meshTransform ?? IDENTITY));
+  const meshes = parts.map(({ mesh }, i) =>
+    transformMesh(mesh, links[i].meshTransform ?? IDENTITY)
+  );
   const faceIds = meshes.flatMap((mesh) => [...mesh.faceIds ?? sequence(triangleCount(mesh))]);
   const mesh = { ...mergeMeshes(meshes), faceIds: Uint32Array.from(faceIds) };
   return [{ ...links[0], mesh, meshTransform: undefined }];

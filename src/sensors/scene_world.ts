@@ -5,7 +5,13 @@ import type { RobotJoint } from "../formats/urdf/robot.ts";
 import { Kinematics } from "../scene/kinematics.ts";
 import type { Scene } from "../scene/scene.ts";
 import type { SensorDescription } from "./description.ts";
-import { type CheckedMotion, checkMotion, isJointValue, jointValueError, type Motion } from "./motion.ts";
+import {
+  type CheckedMotion,
+  checkMotion,
+  isJointValue,
+  jointValueError,
+  type Motion,
+} from "./motion.ts";
 import { type LinkPose, POSE_FLOATS, poseFrom, poseProblem } from "./poses.ts";
 import { sceneLinks } from "./scene_links.ts";
 import { sensorsSchema } from "./schema.ts";
@@ -91,7 +97,11 @@ export class SceneWorld extends LinkWorld {
       this.#checkRow(values.subarray(width * environment), posed, environment);
     }
 
-    for (let environment = 0, row = 0; environment < this.environments; environment++, row += width) {
+    for (
+      let environment = 0, row = 0;
+      environment < this.environments;
+      environment++, row += width
+    ) {
       this.#values.set(values.subarray(row + firstValue, row + width), count * environment);
       posed.forEach(({ baseLink }, i) => {
         const at = row + POSE_FLOATS * i;
@@ -130,13 +140,17 @@ export class SceneWorld extends LinkWorld {
   #moveEnvironment(motions: CheckedMotion[], environment: number): void {
     const joints = motions.flatMap(({ joints }) => [...joints]);
     const poses = motions.flatMap(({ poses }) => [...poses]);
-    for (const [joint, value] of joints) this.#values[environment * this.joints.length + joint] = value;
+    for (const [joint, value] of joints) {
+      this.#values[environment * this.joints.length + joint] = value;
+    }
 
     for (const robot of this.#articulations) {
       const { firstJoint, baseLink, kinematics: { driven } } = robot;
       const ofBase = poses.filter(([link]) => link === baseLink);
       for (const [, pose] of ofBase) this.#changePose(baseLink, pose, environment);
-      const bends = joints.some(([joint]) => joint >= firstJoint && joint < firstJoint + driven.length);
+      const bends = joints.some(([joint]) =>
+        joint >= firstJoint && joint < firstJoint + driven.length
+      );
       if (bends || ofBase.length > 0) this.#solve(robot, environment, ofBase.length > 0);
     }
     for (const [link, pose] of poses) this.#changePose(link, pose, environment);

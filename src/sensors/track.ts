@@ -83,7 +83,9 @@ export function readTrackArray(bytes: Uint8Array, name: string): Track {
   const rows = shape.length === 2 ? 1 : shape[1], size = values.length / shape[0];
   const track = trackOf(shape[0], (step) => (world) => {
     if (rows !== 1 && rows !== world.environments) {
-      throw new InputError(`${name}: has ${rows} environments, but the world has ${world.environments}`);
+      throw new InputError(
+        `${name}: has ${rows} environments, but the world has ${world.environments}`,
+      );
     }
     const own = values.subarray(size * step, size * (step + 1));
     const all = new Float64Array(size * world.environments / rows).map((_, at) => own[at % size]);

@@ -16,7 +16,11 @@ export interface WorldState {
 }
 
 /** A link's seven numbers, as a view. */
-export function poseOf(state: WorldState, environment: number, link: number): Float32Array | Float64Array {
+export function poseOf(
+  state: WorldState,
+  environment: number,
+  link: number,
+): Float32Array | Float64Array {
   const { table, poses, layouts } = state, isFixed = table.isFixed[link];
   const at = POSE_FLOATS * (table.slots[link] + (isFixed ? 0 : environment * table.movableCount));
   return (isFixed ? layouts[environment].poses : poses).subarray(at, at + POSE_FLOATS);

@@ -25,7 +25,12 @@ import { stateOf } from "../../src/sensors/world.ts";
 import { readLines } from "../support/files.ts";
 import { listFlag, positiveFlag, wholeNumberFlag } from "../support/flags.ts";
 import { Recording } from "../support/recording.ts";
-import { addRuntimeFlags, type CommandRuntime, openRuntime, type RuntimeFlags } from "../support/runtime.ts";
+import {
+  addRuntimeFlags,
+  type CommandRuntime,
+  openRuntime,
+  type RuntimeFlags,
+} from "../support/runtime.ts";
 import { printSummary, printWarning } from "../support/terminal.ts";
 
 interface SenseFlags extends RuntimeFlags {
@@ -62,7 +67,10 @@ export function define(command: Command): void {
   addRuntimeFlags(command)
     .argument("[scene]", "a scene file, a mesh or URDF file, or a built-in scene", WALKER)
     .option("--envs <n>", "environments (default: the track's, or one with no axis)", countFlag)
-    .option("--track <file>", "joint values or link poses: JSON Lines, - for standard input, or .npy")
+    .option(
+      "--track <file>",
+      "joint values or link poses: JSON Lines, - for standard input, or .npy",
+    )
     .option("--steps <n>", "stop after this many steps (default: the track's, or 1)", countFlag)
     .option("--sensor <names>", "only these of the scene's sensors", listFlag)
     .addOption(strategy.choices(["rigid", "split", "combined"]).default("rigid"))
@@ -86,12 +94,21 @@ function countFlag(text: string): number {
 async function sense(source: string, flags: SenseFlags, runtime: CommandRuntime): Promise<void> {
   const scene = await loadScene(source, runtime);
   const track = await openTrack(source, flags, runtime);
-  const world = new SceneWorld(scene, { ...runtime, environments: flags.envs ?? track.environments });
+  const world = new SceneWorld(scene, {
+    ...runtime,
+    environments: flags.envs ?? track.environments,
+  });
   const sensors = chooseSensors(source, scene, world, flags, runtime);
   using rig = await createSensorRig(world, sensors, { strategy: flags.strategy }, runtime);
   using recording = new Recording(flags.out);
 
-  const run = { world, rig, recording, flags, runtime: { ...runtime, onWarning: memoize(printWarning) } };
+  const run = {
+    world,
+    rig,
+    recording,
+    flags,
+    runtime: { ...runtime, onWarning: memoize(printWarning) },
+  };
   const times = await recordTrack(track, run);
   const environments = Math.min(flags.show, world.environments, OVERVIEW_ROWS);
   if (environments > 0) {
@@ -115,7 +132,11 @@ async function sense(source: string, flags: SenseFlags, runtime: CommandRuntime)
   }, flags.json);
 }
 
-async function openTrack(source: string, flags: SenseFlags, runtime: CommandRuntime): Promise<Track> {
+async function openTrack(
+  source: string,
+  flags: SenseFlags,
+  runtime: CommandRuntime,
+): Promise<Track> {
   const { track: path, steps } = flags;
   if (path !== undefined) {
     if (extensionOf(path) === "npy") return readTrackArray(await readBytes(path, runtime), path);
@@ -137,13 +158,17 @@ function chooseSensors(
 ): readonly SensorDescription[] {
   let { sensors } = world;
   if (sensors.length === 0) {
-    runtime.onWarning?.(`${source}: has no "sensors"; going on with a depth camera that looks at it`);
+    runtime.onWarning?.(
+      `${source}: has no "sensors"; going on with a depth camera that looks at it`,
+    );
     sensors = [defaultDepthCamera(scene)];
   }
   const names = sensors.map(({ name }) => name);
   const unknown = wanted?.find((name) => !names.includes(name));
   if (unknown !== undefined) {
-    throw new InputError(`--sensor: there is no sensor ${quoted(unknown)}; ${suggestName(unknown, names)}`);
+    throw new InputError(
+      `--sensor: there is no sensor ${quoted(unknown)}; ${suggestName(unknown, names)}`,
+    );
   }
   return sensors.filter(({ name }) => wanted?.includes(name) ?? true);
 }
@@ -163,7 +188,11 @@ async function recordTrack(track: Track, run: Run): Promise<number[]> {
     const [before, steps] = known < Infinity ? [step, known] : [0, 1];
     await rig.step({
       onProgress: ({ done, total }) =>
-        runtime.onProgress?.({ step: `Step ${step}`, done: before * total + done, total: steps * total }),
+        runtime.onProgress?.({
+          step: `Step ${step}`,
+          done: before * total + done,
+          total: steps * total,
+        }),
     });
     times.push(performance.now() - start);
     recording.addStep();
@@ -180,7 +209,11 @@ function recordFrames(step: number, { world, rig, recording, flags, runtime }: R
   const padded = (number: number) => String(number).padStart(4, "0");
   for (const sensor of sensorsOf(rig)) {
     let lost = 0;
-    for (let environment = 0; environment < Math.min(flags.show, world.environments); environment++) {
+    for (
+      let environment = 0;
+      environment < Math.min(flags.show, world.environments);
+      environment++
+    ) {
       const stem = `${sensor.name}/env${padded(environment)}-step${padded(step)}`;
       const points = pointCloudOf(sensor, stateOf(world), environment);
       recording.addFile(`${stem}.ply`, encodePointCloud(points));

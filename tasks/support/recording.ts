@@ -44,7 +44,9 @@ export class Recording implements Disposable {
 
   /** Appends what the readings hold now. */
   addStep(): void {
-    this.#writing(() => this.#arrays.forEach(({ file, elements }) => writeAll(file, bytesOf(elements))));
+    this.#writing(() =>
+      this.#arrays.forEach(({ file, elements }) => writeAll(file, bytesOf(elements)))
+    );
     this.#steps++;
   }
 

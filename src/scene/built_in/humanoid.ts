@@ -4,7 +4,15 @@ import type { Robot, RobotJoint, RobotLink } from "../../formats/urdf/robot.ts";
 import { capsuleMesh } from "../../geometry/tessellate.ts";
 import { NO_ROTATION } from "../../math/transform.ts";
 import { cosDegrees, sinDegrees } from "../../math/trig.ts";
-import { cross, length, multiply, normalize, scale, tangentsOf, type Vec3 } from "../../math/vec3.ts";
+import {
+  cross,
+  length,
+  multiply,
+  normalize,
+  scale,
+  tangentsOf,
+  type Vec3,
+} from "../../math/vec3.ts";
 import { type Mesh, transformMesh } from "../../mesh/mesh.ts";
 
 /** Gives each capsule 400 faces. */
@@ -69,7 +77,11 @@ const CHAINS = [
 export const HUMANOID_JOINTS = WAIST.length + 2 * (LEG.length + ARM.length);
 
 export function humanoid(): Robot {
-  const links: RobotLink[] = [{ name: "pelvis", mesh: capsuleTo([0, 0, -0.03], 0.1), color: SHELL }];
+  const links: RobotLink[] = [{
+    name: "pelvis",
+    mesh: capsuleTo([0, 0, -0.03], 0.1),
+    color: SHELL,
+  }];
   const joints: RobotJoint[] = [];
   for (const { bones, from, side, prefix } of CHAINS) {
     bones.forEach(({ name, axis, at, radius, to }, bone) => {

@@ -1,4 +1,4 @@
-// The scene of `kiln sense`: a humanoid on terraced hills, with z up. Its sizes are those of the
+// The scene of `kiln sense`: a humanoid on hills, with z up. Its sizes are those of the
 // workload in Genesis's pull request 2878: 18,432 faces of terrain, and 30 links of 400 faces each.
 
 import { POSE_FLOATS } from "../../math/pose.ts";
@@ -11,7 +11,6 @@ import { humanoid, HUMANOID_JOINTS, strideAngles } from "./humanoid.ts";
 
 const CELLS = 96;
 const SIDE = 24;
-const TERRACE_HEIGHT = 0.2;
 const PELVIS_HEIGHT = 0.84;
 const METERS_PER_STEP = 0.1;
 const METERS_PER_STRIDE = 1.1;
@@ -57,7 +56,7 @@ export function walker(): Scene {
         return [x, y, heightAt(x, y)];
       }),
     },
-    materials: [{ ...DEFAULT_MATERIAL, name: "ground", baseColor: [0.36, 0.38, 0.33] }],
+    materials: [{ ...DEFAULT_MATERIAL, name: "ground", baseColor: [0.2, 0.22, 0.19] }],
   };
   const robot = humanoid(), [x, y, z, qx, qy, qz, qw, ...angles] = walkingState(0, 0);
   const placed: SceneRobot = {
@@ -97,10 +96,10 @@ function walkingState(step: number, environment: number): number[] {
   ];
 }
 
-/** Waves, flattened into terraces. */
+/** Hills with bumps on them, in a shallow bowl. */
 function heightAt(x: number, y: number): number {
-  const hills = 0.7 * sinDegrees(28 * x + 20) * cosDegrees(23 * y) +
-    0.25 * sinDegrees(47 * y - 31 * x) + 0.006 * (x * x + y * y);
-  const level = hills / TERRACE_HEIGHT, below = Math.floor(level);
-  return TERRACE_HEIGHT * (below + Math.max(0, (level - below - 0.6) / 0.4));
+  const hills = 0.6 * sinDegrees(28 * x + 20) * cosDegrees(23 * y) +
+    0.2 * sinDegrees(47 * y - 31 * x);
+  const bumps = 0.06 * sinDegrees(170 * x + 40 * y) * sinDegrees(150 * y - 30 * x);
+  return hills + bumps + 0.006 * (x * x + y * y);
 }
