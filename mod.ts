@@ -8,6 +8,7 @@
 export * from "./src/bvh/mod.ts";
 export * from "./src/lod/mod.ts";
 export * from "./src/query/mod.ts";
+export * from "./src/sensors/mod.ts";
 
 // Scenes and files.
 export type { LoadOptions, ReadFile } from "./src/formats/files.ts";

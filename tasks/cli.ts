@@ -16,6 +16,7 @@ const COMMANDS: [string, string, () => Promise<{ define(command: Command): void 
   ],
   ["export", "Write baked geometry for other tools", () => import("./commands/export.ts")],
   ["render", "Draw a scene", () => import("./commands/render.ts")],
+  ["sense", "Read depth cameras and lidars over a track", () => import("./commands/sense.ts")],
   ["conform", "Run the golden suite", () => import("./commands/conform.ts")],
   ["demo", "Bake and render a built-in scene", () => import("./commands/demo.ts")],
 ];

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { boundsSchema, strictObject } from "../core/schema.ts";
 import { sceneFileSchema } from "../scene/scene_file.ts";
+import { sensorsSchema } from "../sensors/schema.ts";
 import { STAGES } from "./stages.ts";
 
 /** The JSON Schema of scene files, with every stage's options. It is published in docs/. */
@@ -9,6 +10,9 @@ export async function sceneJsonSchema(): Promise<unknown> {
     STAGES.map(async ({ name, load }) => [name, (await load()).options.optional()]),
   );
   const bake = strictObject({ bounds: boundsSchema.optional(), ...Object.fromEntries(stages) });
-  const schema = sceneFileSchema.extend({ bake: bake.optional() }).meta({ title: "Kiln scene" });
+  const schema = sceneFileSchema.extend({
+    bake: bake.optional(),
+    sensors: sensorsSchema.optional(),
+  }).meta({ title: "Kiln scene" });
   return z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
 }

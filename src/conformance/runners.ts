@@ -12,4 +12,6 @@ export const CASE_RUNNERS = new Map([
   ["query", async () => (await import("./runners/scenes.ts")).runQuery],
   ["render", async () => (await import("./runners/scenes.ts")).runRender],
   ["bvh", async () => (await import("./runners/bvh.ts")).runBvh],
+  ["lbvh", async () => (await import("./runners/sensors.ts")).runLbvh],
+  ["sensors", async () => (await import("./runners/sensors.ts")).runSensors],
 ]);

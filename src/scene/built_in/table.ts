@@ -4,4 +4,5 @@ import type { Scene } from "../scene.ts";
 export const BUILT_IN_SCENES = new Map<string, () => Promise<Scene>>([
   ["courtyard", async () => (await import("./courtyard.ts")).courtyard()],
   ["ring-field", async () => (await import("./ring_field.ts")).ringField()],
+  ["walker", async () => (await import("./walker.ts")).walker()],
 ]);
