@@ -1,0 +1,71 @@
+// A whole scene at once: collect its sources, and bake every tile that they reach.
+
+import { InputError, quoted } from "../../core/errors.ts";
+import { type Limited, LimitError } from "../../core/limits.ts";
+import { parseWith } from "../../core/schema.ts";
+import type { Runtime } from "../../gpu/runtime.ts";
+import { type Scene, sceneBounds } from "../../scene/scene.ts";
+import { CALLING_THREAD } from "../../workers/pool.ts";
+import { type NavOptions, navOptionsSchema, settingsByAgent } from "../options.ts";
+import { collectSources } from "../sources/collect.ts";
+import { type Layout, layoutOf } from "../sources/layout.ts";
+import { type SourceSet, tileInput } from "../sources/source_set.ts";
+import { runToEnd } from "../steps.ts";
+import { type NavMeshData, sortedLinks, unpackTiles } from "../tile.ts";
+import { bakeTilesJob, tileRequest } from "./job.ts";
+
+const TILES_PER_JOB = 16;
+
+/** Bakes a navmesh for each size of agent, the default one first. */
+export async function bakeNavMeshes(
+  scene: Scene,
+  options: Partial<NavOptions> = {},
+  runtime: Runtime = {},
+): Promise<NavMeshData[]> {
+  const checked = parseWith(navOptionsSchema, options, "nav");
+  const { set, layout } = collectScene(scene, checked, runtime);
+  const inputs = [...set.tiles.keys()].sort((a, b) => a - b)
+    .map((key) => tileInput([set], key, layout));
+  const requests = Array.from({ length: Math.ceil(inputs.length / TILES_PER_JOB) }, (_, job) => {
+    return tileRequest(layout, inputs.slice(job * TILES_PER_JOB, (job + 1) * TILES_PER_JOB));
+  });
+  const { pool = CALLING_THREAD } = runtime;
+  const results = await pool.map(bakeTilesJob, requests, runtime, "Baking tiles");
+
+  return emptyMeshes(checked, layout).map((mesh, agent) => {
+    const tiles = results.flatMap((byAgent) => unpackTiles(byAgent[agent]));
+    if (tiles.length === 0) runtime.onWarning?.(nothingWalkable(mesh, set));
+    return { ...mesh, tiles, links: sortedLinks(set.links) };
+  });
+}
+
+export function emptyMeshes(options: NavOptions, { up }: Layout): NavMeshData[] {
+  const { areaCosts } = options;
+  return settingsByAgent(options).map(([agent, settings]) => {
+    return { agent, up, settings, areaCosts, tiles: [], links: [] };
+  });
+}
+
+/** Throws rather than leave a silent gap where an object could not be used. */
+export function collectScene(
+  scene: Scene,
+  options: NavOptions,
+  limited: Limited,
+): { set: SourceSet; layout: Layout } {
+  const hasPlane = scene.objects.some(({ geometry }) => geometry.type === "plane");
+  const layout = layoutOf(options, scene, limited, hasPlane ? sceneBounds(scene) : undefined);
+  const set = runToEnd(collectSources(scene.objects, options, layout));
+  const fault = set.omissions.find(({ reason }) => reason === "invalid" || reason === "too large");
+  if (!fault) return { set, layout };
+  const Refusal = fault.reason === "too large" ? LimitError : InputError;
+  throw new Refusal(`nav: cannot bake ${quoted(fault.node)}: ${fault.message}`);
+}
+
+function nothingWalkable({ agent, settings }: NavMeshData, set: SourceSet): string {
+  const [omission] = set.omissions;
+  const cause = set.sources.length === 0 && omission
+    ? `every object was left out, ${quoted(omission.node)} because ${omission.message}`
+    : `it needs upward faces with room for agentHeight ${settings.agentHeight} and agentRadius ` +
+      `${settings.agentRadius}`;
+  return `The navmesh of agent ${quoted(agent)} is empty: ${cause}`;
+}

@@ -1,0 +1,72 @@
+// A few tiles as one job for a worker. Sources travel as numbers that point into shared blocks,
+// so a message is small however many triangles it stands for.
+
+import type { Bounds } from "../../math/bounds.ts";
+import { defineJob, type Job } from "../../workers/job.ts";
+import type { CellSettings } from "../grid.ts";
+import type { Prism } from "../sources/prism.ts";
+import type { NavSource } from "../sources/source.ts";
+import { type PackedTiles, packTiles } from "../tile.ts";
+import { bakeTile, type TileInput } from "./bake_tile.ts";
+
+/** What every tile of one world is baked with. */
+export interface Recipe {
+  /** One for each size of agent. */
+  agents: CellSettings[];
+  /** Nothing outside is walkable. It has y up. */
+  bounds?: Bounds;
+}
+
+export interface TileRequest {
+  recipe: Recipe;
+  blocks: Float32Array[];
+  /** Kind, area, triangles, block and offset of each source of each tile. */
+  sources: Int32Array;
+  tiles: { x: number; z: number; sourceCount: number; prisms: Prism[] }[];
+}
+
+const SOURCE_STRIDE = 5;
+
+export function tileRequest(recipe: Recipe, inputs: readonly TileInput[]): TileRequest {
+  const blockNumbers = new Map<Float32Array, number>();
+  const numbers: number[] = [];
+  const tiles = inputs.map(({ x, z, sources, prisms }) => {
+    for (const { kind, area, triangles, block, offset } of sources) {
+      if (!blockNumbers.has(block)) blockNumbers.set(block, blockNumbers.size);
+      numbers.push(kind, area, triangles, blockNumbers.get(block)!, offset);
+    }
+    return { x, z, sourceCount: sources.length, prisms };
+  });
+  const { agents, bounds } = recipe;
+  return {
+    recipe: { agents, bounds },
+    blocks: [...blockNumbers.keys()],
+    sources: new Int32Array(numbers),
+    tiles,
+  };
+}
+
+function inputsOf({ blocks, sources: numbers, tiles }: TileRequest): TileInput[] {
+  let at = 0;
+  const nextSource = (): NavSource => {
+    const [kind, area, triangles, block, offset] = numbers.subarray(at, at += SOURCE_STRIDE);
+    return { kind, area, triangles, block: blocks[block], offset };
+  };
+  return tiles.map(({ x, z, sourceCount, prisms }) => {
+    return { x, z, prisms, sources: Array.from({ length: sourceCount }, nextSource) };
+  });
+}
+
+/** Gives, for each size of agent, the tiles that have a polygon. */
+export const bakeTilesJob: Job<TileRequest, PackedTiles[]> = defineJob(
+  import.meta.url,
+  "bakeTilesJob",
+  (request: TileRequest) => {
+    const { agents, bounds } = request.recipe;
+    const inputs = inputsOf(request);
+    return agents.map((cells) => {
+      const tiles = inputs.map((input) => bakeTile(input, cells, bounds).tile);
+      return packTiles(tiles.filter(({ areas }) => areas.length > 0));
+    });
+  },
+);

@@ -1,0 +1,205 @@
+// A picture of each step of the baker. The tiles are baked again for it, since a bake keeps nothing.
+
+import { z } from "zod";
+import { checkLimit, type Limited } from "../../core/limits.ts";
+import { parseWith } from "../../core/schema.ts";
+import { idColor } from "../../image/color.ts";
+import type { Image } from "../../image/image.ts";
+import { type Bounds, EMPTY_BOUNDS, union } from "../../math/bounds.ts";
+import { scale, type Vec3, vec3At } from "../../math/vec3.ts";
+import type { Scene } from "../../scene/scene.ts";
+import { collectScene } from "../bake/bake.ts";
+import { bakeTile, type TileSteps } from "../bake/bake_tile.ts";
+import { BLOCKED } from "../bake/heightfield.ts";
+import { HEIGHT_LIMIT, type Patch, tileOfKey } from "../grid.ts";
+import { type NavOptions, navOptionsSchema, NOT_WALKABLE } from "../options.ts";
+import { LiveTile } from "../query/polygon.ts";
+import { tileInput } from "../sources/source_set.ts";
+import { Canvas, OBLIQUE } from "./canvas.ts";
+import { areaColor, detailLoops, fillSurface, WALL_COLOR } from "./mesh.ts";
+
+/** A picture of one step of the baker. */
+export interface NavStepPicture {
+  /** voxels, floors, eroded, regions, contours, polygons or detail. */
+  name: string;
+  /** What it shows. */
+  caption: string;
+  /** The picture. */
+  image: Image;
+}
+
+/** Of a larger scene, only the tiles nearest to its middle are drawn. */
+const MAX_CELLS = 150_000;
+
+const STONE: Vec3 = [0.62, 0.6, 0.57], FADED: Vec3 = [0.3, 0.31, 0.34];
+const STEEP: Vec3 = [0.8, 0.45, 0.3], REMOVED: Vec3 = [0.85, 0.25, 0.25];
+
+type Painter = (canvas: Canvas, steps: TileSteps, options: NavOptions) => void;
+
+const PAINTERS: [name: string, caption: string, Painter][] = [
+  [
+    "floors",
+    "Floors: flat enough, with headroom, and not at a ledge",
+    drawFloors(() => areaColor(0)),
+  ],
+  [
+    "eroded",
+    "Red is carved or eroded by the agent's radius; the rest is coloured by area",
+    drawFloors(({ floors: { areas } }, floor) =>
+      areas[floor] === NOT_WALKABLE ? REMOVED : areaColor(areas[floor])
+    ),
+  ],
+  [
+    "regions",
+    "Regions, from a watershed in each tile",
+    drawFloors((steps, floor) =>
+      steps.regions[floor] > 0 ? regionColor(steps, steps.regions[floor]) : undefined
+    ),
+  ],
+  ["contours", "The simplified contour of each region", drawContours],
+  ["polygons", "Convex polygons", drawPolygons],
+  ["detail", "Detail triangles, which follow the ground", drawDetail],
+];
+
+/** Draws each step of a bake for the default agent. `side` is a picture's longer side, in pixels. */
+export function drawNavSteps(
+  scene: Scene,
+  options: Partial<NavOptions> = {},
+  side: number = 480,
+  limited: Limited = {},
+): NavStepPicture[] {
+  const checked = parseWith(navOptionsSchema, options, "nav");
+  checkLimit(limited, "imagePixels", parseWith(z.int().min(8), side, "side") ** 2, "side squared");
+  const { set, layout } = collectScene(scene, checked, limited);
+  const keys = middleTiles([...set.tiles.keys()], Math.ceil(MAX_CELLS / checked.tileSize ** 2));
+  const tiles = keys.map((key) => {
+    return bakeTile(tileInput([set], key, layout), layout.agents[0], layout.bounds);
+  });
+  const part = keys.length < set.tiles.size ? ` (the middle ${keys.length} tiles)` : "";
+  const bounds = tiles.map(solidBounds).reduce(union, EMPTY_BOUNDS);
+
+  const voxels = new Canvas(bounds, side, OBLIQUE), faded = new Canvas(bounds, side, OBLIQUE);
+  for (const tile of tiles) {
+    drawSpans(voxels, tile, bounds, STONE, STEEP);
+    drawSpans(faded, tile, bounds, FADED, FADED);
+  }
+  const caption = `Solid voxels; orange tops are too steep${part}`;
+  const later = PAINTERS.map(([name, caption, paint]) => {
+    const canvas = new Canvas(bounds, side, OBLIQUE);
+    canvas.image.data.set(faded.image.data);
+    for (const tile of tiles) paint(canvas, tile, checked);
+    return { name, caption, image: canvas.image };
+  });
+  return [{ name: "voxels", caption, image: voxels.image }, ...later];
+}
+
+function middleTiles(keys: number[], count: number): number[] {
+  const places = keys.map(tileOfKey);
+  const [x, z] = [0, 1].map((axis) => places.reduce((sum, p) => sum + p[axis], 0) / keys.length);
+  const rings = places.map((place) => Math.max(Math.abs(place[0] - x), Math.abs(place[1] - z)));
+  return [...keys.keys()].sort((a, b) => rings[a] - rings[b] || keys[a] - keys[b])
+    .slice(0, count).map((index) => keys[index]);
+}
+
+/** Visits the columns of the tile itself, with the least corner of each in the world. */
+function forEachColumn(patch: Patch, visit: (column: number, x: number, z: number) => void): void {
+  const { border, width, originX, originZ, cellSize } = patch;
+  for (let z = border; z < width - border; z++) {
+    for (let x = border; x < width - border; x++) {
+      visit(z * width + x, (originX + x) * cellSize, (originZ + z) * cellSize);
+    }
+  }
+}
+
+/** A half-space's span has no end, and counts only as far as its surface. */
+function solidBounds({ patch, heightfield: { starts, bottoms, tops } }: TileSteps): Bounds {
+  const min = [Infinity, Infinity, Infinity], max = [-Infinity, -Infinity, -Infinity];
+  const include = (axis: number, value: number) => {
+    min[axis] = Math.min(min[axis], value);
+    max[axis] = Math.max(max[axis], value);
+  };
+  forEachColumn(patch, (column, x, z) => {
+    for (let span = starts[column]; span < starts[column + 1]; span++) {
+      for (const y of [bottoms[span], tops[span]]) {
+        if (Math.abs(y) === HEIGHT_LIMIT) continue;
+        include(0, x), include(0, x + patch.cellSize);
+        include(1, y * patch.cellHeight);
+        include(2, z), include(2, z + patch.cellSize);
+      }
+    }
+  });
+  return { min: vec3At(min, 0), max: vec3At(max, 0) };
+}
+
+function squareAt(x: number, y: number, z: number, size: number): number[] {
+  return [x, y, z, x + size, y, z, x + size, y, z + size, x, y, z + size];
+}
+
+function drawSpans(
+  canvas: Canvas,
+  steps: TileSteps,
+  { min, max }: Bounds,
+  flat: Vec3,
+  steep: Vec3,
+): void {
+  const { patch, heightfield: { starts, bottoms, tops, areas } } = steps;
+  const { cellSize, cellHeight } = patch, east = scale(flat, 0.55), south = scale(flat, 0.75);
+  forEachColumn(patch, (column, x, z) => {
+    const farX = x + cellSize, farZ = z + cellSize;
+    for (let span = starts[column]; span < starts[column + 1]; span++) {
+      const low = Math.max(min[1], bottoms[span] * cellHeight);
+      const high = Math.min(max[1], tops[span] * cellHeight);
+      canvas.fill([farX, low, z, farX, high, z, farX, high, farZ, farX, low, farZ], east);
+      canvas.fill([x, low, farZ, x, high, farZ, farX, high, farZ, farX, low, farZ], south);
+      canvas.fill(squareAt(x, high, z, cellSize), areas[span] === BLOCKED ? steep : flat);
+    }
+  });
+}
+
+function drawFloors(colorOf: (steps: TileSteps, floor: number) => Vec3 | undefined): Painter {
+  return (canvas, steps) => {
+    const { patch, floors: { starts, heights } } = steps;
+    forEachColumn(patch, (column, x, z) => {
+      for (let floor = starts[column]; floor < starts[column + 1]; floor++) {
+        const color = colorOf(steps, floor), y = heights[floor] * patch.cellHeight;
+        if (color) canvas.fill(squareAt(x, y, z, patch.cellSize), color);
+      }
+    });
+  };
+}
+
+function regionColor({ tile }: TileSteps, region: number): Vec3 {
+  return idColor(region + 101 * tile.x + 10007 * tile.z);
+}
+
+/** Points of a tile's outlines, in the world. */
+function inWorld({ points, patch }: TileSteps, which: number[]): Vec3[] {
+  const { originX, originZ, border, cellSize, cellHeight } = patch;
+  return which.map((point) => {
+    const [x, y, z] = vec3At(points, point);
+    return [(originX + border + x) * cellSize, y * cellHeight, (originZ + border + z) * cellSize];
+  });
+}
+
+function drawContours(canvas: Canvas, steps: TileSteps): void {
+  for (const { outline, kept } of steps.contours) {
+    const corners = inWorld(steps, kept.map((place) => outline.points[place]));
+    canvas.stroke([...corners.flat(), ...corners[0]], regionColor(steps, outline.region));
+    for (const corner of corners) canvas.dot(corner, [1, 1, 1], 2);
+  }
+}
+
+function drawPolygons(canvas: Canvas, steps: TileSteps): void {
+  for (const { corners, contour } of steps.polygons) {
+    const points = inWorld(steps, corners);
+    canvas.fill(points.flat(), regionColor(steps, contour.outline.region));
+    canvas.stroke([...points.flat(), ...points[0]], WALL_COLOR);
+  }
+}
+
+function drawDetail(canvas: Canvas, { tile }: TileSteps, options: NavOptions): void {
+  for (const polygon of new LiveTile(tile, options).polygons) {
+    fillSurface(canvas, polygon, areaColor(polygon.area));
+    for (const loop of detailLoops(polygon)) canvas.stroke(loop, WALL_COLOR);
+  }
+}

@@ -1,0 +1,21 @@
+// The navmesh works with y up. A z-up scene is turned on the way in and back on the way out.
+
+import { IDENTITY, type Mat4 } from "../math/transform.ts";
+import type { Vec3 } from "../math/vec3.ts";
+
+/** The axis that points up in a scene. */
+export type UpAxis = "y" | "z";
+
+const Z_UP_TO_Y_UP: Mat4 = [1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1];
+
+export function navTransform(up: UpAxis): Mat4 {
+  return up === "y" ? IDENTITY : Z_UP_TO_Y_UP;
+}
+
+export function toNav(point: Vec3, up: UpAxis): Vec3 {
+  return up === "y" ? point : [point[0], point[2], 0 - point[1]];
+}
+
+export function fromNav(point: Vec3, up: UpAxis): Vec3 {
+  return up === "y" ? point : [point[0], 0 - point[2], point[1]];
+}

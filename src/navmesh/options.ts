@@ -1,0 +1,225 @@
+// What users may set, in world units, and the checks that refuse a senseless value by name.
+
+import { z } from "zod";
+import { type Schema, strictObject, vec3Schema } from "../core/schema.ts";
+import type { Vec3 } from "../math/vec3.ts";
+
+/** The area of ground that no agent may stand on. Areas 0 to 62 are walkable. */
+export const NOT_WALKABLE = 63;
+
+/** How large an agent is, and what it can climb. */
+export interface AgentSize {
+  /** The headroom that it needs. Default: 1.8. */
+  agentHeight: number;
+  /** How far it keeps from walls and drops. Default: 0.4. */
+  agentRadius: number;
+  /** The highest step that it takes. Default: 0.5. */
+  agentMaxClimb: number;
+  /** The steepest ground that it walks, in degrees. Default: 45. */
+  agentMaxSlope: number;
+}
+
+/** All that decides how one tile is baked for one size of agent. */
+export interface NavSettings extends AgentSize {
+  /** The side of a voxel, seen from above. Default: 0.2. */
+  cellSize: number;
+  /** The height of a voxel. Default: 0.1. */
+  cellHeight: number;
+  /** The side of a tile, in cells. Default: 32. */
+  tileSize: number;
+  /** Smaller islands are dropped, unless they cross a tile's edge. Default: 64 cells' area. */
+  minRegionArea?: number;
+  /** Smaller regions join a neighbour. Default: 400 cells' area. */
+  mergeRegionArea?: number;
+  /** How far an outline may stray from its voxels. Default: 1.3 cells. */
+  edgeMaxError?: number;
+  /** Longer walls are cut in two. Default: 40 cells. */
+  edgeMaxLength?: number;
+  /** The spacing of height samples; 0 for none. Default: 6 cells. */
+  detailSampleDistance?: number;
+  /** How far the surface may be from a sample. Default: one cell height. */
+  detailMaxError?: number;
+}
+
+/** An upright shape: a box turned about the up axis, a cylinder, or any outline pulled upward. */
+export type NavShape =
+  | { type: "box"; center: Vec3; halfExtents: Vec3; yaw?: number }
+  | { type: "cylinder"; center: Vec3; radius: number; halfHeight: number }
+  | { type: "prism"; points: readonly Vec3[]; height: number };
+
+/** Gives the ground inside a shape another area. Where several overlap, the highest area wins. */
+export interface NavVolume {
+  /** Where it applies. */
+  shape: NavShape;
+  /** From 0 to 62, or `NOT_WALKABLE`. */
+  area: number;
+}
+
+/** A jump, ladder or teleporter between two points, however far apart. */
+export interface NavLink {
+  /** Its start. Each end snaps to the mesh within the agent's height. */
+  from: Vec3;
+  /** Its end. */
+  to: Vec3;
+  /** Whether it cannot be taken from `to` to `from`. Default: false. */
+  oneWay?: boolean;
+  /** The area whose cost its length is charged at. Default: 0. */
+  area?: number;
+}
+
+/** What changes a navmesh without being geometry. */
+export interface NavMarkup {
+  /** Modifier volumes. */
+  volumes: readonly NavVolume[];
+  /** Shapes that are carved out, with the agent's radius around them. */
+  obstacles: readonly NavShape[];
+  /** Off-mesh links. */
+  links: readonly NavLink[];
+}
+
+/** Which objects become sources. */
+export interface NavSelection {
+  /** Bit i admits layer i. Default: every layer. */
+  layerMask: number;
+  /** Colliders are solid where they are convex; render meshes are surfaces. Default: colliders. */
+  geometry: "colliders" | "renderMeshes";
+  /** The area of an object that names none. Default: 0. */
+  defaultArea: number;
+}
+
+/** The options of the nav stage. */
+export interface NavOptions extends NavSettings, NavMarkup, NavSelection {
+  /** Further sizes of agent, by name. Each gets a mesh; the first mesh is named "default". */
+  agents: Record<string, Partial<AgentSize>>;
+  /** The cost of a metre, 1 or more, by area number. Default: 1. */
+  areaCosts: Record<string, number>;
+}
+
+export const DEFAULT_AGENT = "default";
+
+const positive = z.number().positive();
+const size = z.number().min(0);
+const area = z.int().min(0).max(NOT_WALKABLE);
+export const walkableAreaSchema = z.int().min(0).max(NOT_WALKABLE - 1);
+
+export const shapeSchema = z.discriminatedUnion("type", [
+  strictObject({
+    type: z.literal("box"),
+    center: vec3Schema,
+    halfExtents: z.tuple([positive, positive, positive]),
+    yaw: z.number().optional(),
+  }),
+  strictObject({
+    type: z.literal("cylinder"),
+    center: vec3Schema,
+    radius: positive,
+    halfHeight: positive,
+  }),
+  strictObject({ type: z.literal("prism"), points: z.array(vec3Schema).min(3), height: positive }),
+]);
+
+export const linkSchema = strictObject({
+  from: vec3Schema,
+  to: vec3Schema,
+  oneWay: z.boolean().default(false),
+  area: walkableAreaSchema.default(0),
+});
+
+export const areaCostsSchema = z.record(
+  z.string().regex(/^([1-5]?\d|6[0-2])$/, "expected an area from 0 to 62"),
+  z.number().min(1),
+);
+
+const agentShape = {
+  agentHeight: positive,
+  agentRadius: size,
+  agentMaxClimb: size,
+  agentMaxSlope: z.number().min(0).lt(90),
+};
+
+const settingsShape = {
+  cellSize: positive.default(0.2),
+  cellHeight: positive.default(0.1),
+  agentHeight: agentShape.agentHeight.default(1.8),
+  agentRadius: agentShape.agentRadius.default(0.4),
+  agentMaxClimb: agentShape.agentMaxClimb.default(0.5),
+  agentMaxSlope: agentShape.agentMaxSlope.default(45),
+  tileSize: z.int().min(8).max(512).default(32),
+  minRegionArea: size.optional(),
+  mergeRegionArea: size.optional(),
+  edgeMaxError: size.optional(),
+  edgeMaxLength: positive.optional(),
+  detailSampleDistance: size.optional(),
+  detailMaxError: size.optional(),
+};
+
+export const markupShape = {
+  volumes: z.array(strictObject({ shape: shapeSchema, area })).default([]),
+  obstacles: z.array(shapeSchema).default([]),
+  links: z.array(linkSchema).default([]),
+};
+
+export const selectionShape = {
+  layerMask: z.int().min(-(2 ** 31)).max(0xffffffff).default(0xffffffff),
+  geometry: z.enum(["colliders", "renderMeshes"]).default("colliders"),
+  defaultArea: area.default(0),
+};
+
+/** Each tile is baked with a border this wide, so a wider agent would take minutes. */
+const MAX_RADIUS_CELLS = 64;
+const MAX_HEIGHT_CELLS = 4096;
+
+/** The setting that makes no sense beside the others, and why. */
+function conflictIn(settings: NavSettings): [keyof NavSettings, string] | undefined {
+  const { cellSize, cellHeight, agentHeight, agentRadius, agentMaxClimb } = settings;
+  if (agentMaxClimb >= agentHeight) {
+    return ["agentMaxClimb", `must be below agentHeight (${agentHeight})`];
+  }
+  if (cellHeight > agentHeight) {
+    return ["cellHeight", `must not be above agentHeight (${agentHeight})`];
+  }
+  if (agentRadius > MAX_RADIUS_CELLS * cellSize) {
+    return ["agentRadius", `must be at most ${MAX_RADIUS_CELLS} times cellSize (${cellSize})`];
+  }
+  if (agentHeight > MAX_HEIGHT_CELLS * cellHeight) {
+    return ["agentHeight", `must be at most ${MAX_HEIGHT_CELLS} times cellHeight (${cellHeight})`];
+  }
+  const { detailSampleDistance: spacing } = settings;
+  if (spacing && spacing < cellSize) {
+    return ["detailSampleDistance", `must be 0, or at least cellSize (${cellSize})`];
+  }
+}
+
+export const navSettingsSchema: Schema<NavSettings> = strictObject(settingsShape)
+  .refine((settings) => !conflictIn(settings), "the settings contradict each other");
+
+export const navOptionsSchema: Schema<NavOptions> = strictObject({
+  ...settingsShape,
+  ...selectionShape,
+  ...markupShape,
+  agents: z.record(z.string().min(1), strictObject(agentShape).partial()).default({}),
+  areaCosts: areaCostsSchema.default({}),
+}).superRefine((options, context) => {
+  const refuse = (path: string[], message: string) =>
+    context.addIssue({ code: "custom", path, message });
+  if (DEFAULT_AGENT in options.agents) {
+    return refuse(["agents", DEFAULT_AGENT], "this name is taken by the first mesh");
+  }
+  for (const [name, settings] of settingsByAgent(options)) {
+    const conflict = conflictIn(settings);
+    if (!conflict) continue;
+    const [key, problem] = conflict;
+    if (name !== DEFAULT_AGENT) return refuse(["agents", name], `${key} ${problem}`);
+    return refuse([], `${key} ${problem}, but is ${settings[key]}`);
+  }
+});
+
+/** The settings of each mesh, the default agent's first. */
+export function settingsByAgent(options: NavOptions): [string, NavSettings][] {
+  const keys = Object.keys(settingsShape) as (keyof NavSettings)[];
+  const given = keys.filter((key) => options[key] !== undefined).map((key) => [key, options[key]]);
+  const shared = Object.fromEntries(given) as NavSettings;
+  const others = Object.keys(options.agents).sort()
+    .map((name): [string, NavSettings] => [name, { ...shared, ...options.agents[name] }]);
+  return [[DEFAULT_AGENT, shared], ...others];
+}

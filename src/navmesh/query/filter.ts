@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { parseWith, strictObject } from "../../core/schema.ts";
+import { areaCostsSchema, NOT_WALKABLE, walkableAreaSchema } from "../options.ts";
+
+/** Which areas a query may use, and at what cost. */
+export interface NavFilter {
+  /** The cost of a metre, 1 or more, by area number. They go on top of the baked costs. */
+  areaCosts?: Record<string, number>;
+  /** Areas that count as walls. */
+  excludedAreas?: readonly number[];
+}
+
+export const filterShape = {
+  areaCosts: areaCostsSchema.optional(),
+  excludedAreas: z.array(walkableAreaSchema).optional(),
+};
+
+const filterSchema = strictObject(filterShape);
+
+/** The cost of a metre of each area; infinite where it is excluded. */
+export type Costs = Float64Array;
+
+export const UNIT_COSTS: Costs = new Float64Array(NOT_WALKABLE).fill(1);
+
+/** `base` itself, unless the filter changes something. */
+export function costsWith(base: Costs, { areaCosts, excludedAreas }: NavFilter): Costs {
+  if (areaCosts === undefined && excludedAreas === undefined) return base;
+  parseWith(filterSchema, { areaCosts, excludedAreas }, "filter");
+  const costs = base.slice();
+  for (const [area, cost] of Object.entries(areaCosts ?? {})) costs[Number(area)] = cost;
+  for (const area of excludedAreas ?? []) costs[area] = Infinity;
+  return costs;
+}

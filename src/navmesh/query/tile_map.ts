@@ -1,0 +1,122 @@
+// The tiles that are in use. A tile is joined to its neighbours and its links when a query first
+// leaves it, so tiles can come and go in any order, and a swap only changes entries of a map.
+
+import type { Vec3 } from "../../math/vec3.ts";
+import { toNav } from "../frame.ts";
+import { inCells, STEP_X, STEP_Z, TILE_LIMIT, tileKey } from "../grid.ts";
+import type { NavLink } from "../options.ts";
+import type { NavMeshData, NavTile } from "../tile.ts";
+import { UNIT_COSTS } from "./filter.ts";
+import { nearestSpot } from "./nearest.ts";
+import { LiveTile, OFF_MESH, type Polygon, type Portal, type Spot } from "./polygon.ts";
+import { joinSeam } from "./seams.ts";
+
+export class TileMap {
+  readonly header: Omit<NavMeshData, "tiles" | "links">;
+  readonly tileWidth: number;
+  /** Rises with each swap. */
+  version = 0;
+  links: readonly NavLink[];
+  readonly #tiles = new Map<number, LiveTile>();
+  readonly #climb: number;
+  /** By tile, the links with an end that may snap to it. */
+  #linksNear?: Map<number, Set<NavLink>>;
+
+  constructor({ tiles, links, ...header }: NavMeshData) {
+    this.header = header;
+    this.tileWidth = header.settings.tileSize * header.settings.cellSize;
+    this.#climb = inCells(header.settings).climb;
+    this.links = links;
+    this.swap(tiles.map((tile) => [tileKey(tile.x, tile.z), tile]), links);
+  }
+
+  get tileCount(): number {
+    return this.#tiles.size;
+  }
+
+  tileAt(x: number, z: number): LiveTile | undefined {
+    return Math.abs(x) < TILE_LIMIT ? this.#tiles.get(tileKey(x, z)) : undefined;
+  }
+
+  /** In an order that does not depend on when each came. */
+  sortedTiles(): LiveTile[] {
+    return [...this.#tiles].sort(([a], [b]) => a - b).map(([, tile]) => tile);
+  }
+
+  /** Replaces or removes tiles, by key, and replaces all links. */
+  swap(changes: Iterable<[number, NavTile | undefined]>, links: readonly NavLink[]): void {
+    for (const [key, tile] of changes) {
+      if (tile) this.#tiles.set(key, new LiveTile(tile, this.header.settings));
+      else this.#tiles.delete(key);
+    }
+    this.links = links;
+    this.#linksNear = undefined;
+    this.version++;
+  }
+
+  /** False once its tile has been swapped out. */
+  has({ tile }: Polygon): boolean {
+    return this.tileAt(tile.data.x, tile.data.z) === tile;
+  }
+
+  portalsOf(polygon: Polygon): Portal[] {
+    if (polygon.tile.joinedAt !== this.version) this.#join(polygon.tile);
+    return polygon.portals;
+  }
+
+  /** Where a link starts and ends on the mesh, if both ends are on it. */
+  endsOf({ from, to }: NavLink): [Spot, Spot] | undefined {
+    const { up, settings: { agentHeight } } = this.header;
+    const snap = (end: Vec3) => nearestSpot(this, toNav(end, up), UNIT_COSTS, agentHeight);
+    const start = snap(from), end = start && snap(to);
+    return start && end && [start, end];
+  }
+
+  linksNear({ data }: LiveTile): Iterable<NavLink> {
+    this.#linksNear ??= this.#sortLinksIntoTiles();
+    return this.#linksNear.get(tileKey(data.x, data.z)) ?? [];
+  }
+
+  #join(tile: LiveTile): void {
+    for (const { portals } of tile.polygons) {
+      const outer = portals.findIndex(({ to, edge }) => to.tile !== tile || edge === OFF_MESH);
+      if (outer >= 0) portals.length = outer;
+    }
+    for (let side = 0; side < 4; side++) {
+      const other = this.tileAt(tile.data.x + STEP_X[side], tile.data.z + STEP_Z[side]);
+      if (other) joinSeam(tile, other, side, this.#climb);
+    }
+    for (const link of this.linksNear(tile)) {
+      const ends = this.endsOf(link);
+      if (!ends) continue;
+      for (const [start, end] of link.oneWay ? [ends] : [ends, ends.toReversed()]) {
+        if (start.polygon.tile !== tile) continue;
+        start.polygon.portals.push({
+          to: end.polygon,
+          edge: OFF_MESH,
+          ends: [...start.position, ...end.position],
+          area: link.area ?? 0,
+        });
+      }
+    }
+    tile.joinedAt = this.version;
+  }
+
+  #sortLinksIntoTiles(): Map<number, Set<NavLink>> {
+    const { up, settings: { agentHeight: reach } } = this.header;
+    const near = new Map<number, Set<NavLink>>();
+    const tileOf = (value: number) =>
+      Math.max(-TILE_LIMIT, Math.min(TILE_LIMIT, Math.floor(value / this.tileWidth)));
+    for (const link of this.links) {
+      for (const [x, , z] of [toNav(link.from, up), toNav(link.to, up)]) {
+        for (let row = tileOf(z - reach); row <= tileOf(z + reach); row++) {
+          for (let column = tileOf(x - reach); column <= tileOf(x + reach); column++) {
+            const key = tileKey(column, row);
+            near.set(key, (near.get(key) ?? new Set<NavLink>()).add(link));
+          }
+        }
+      }
+    }
+    return near;
+  }
+}

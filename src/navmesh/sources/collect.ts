@@ -1,0 +1,191 @@
+// Walks a hierarchy and turns it into sources. It is a generator that pauses after each small piece
+// of work, so one bake runs it straight through, and a streamer a little each frame.
+
+import { counted } from "../../core/errors.ts";
+import type { Geometry } from "../../geometry/geometry.ts";
+import { dataTransform } from "../../geometry/scale.ts";
+import { type Bounds, union } from "../../math/bounds.ts";
+import { columnOf, type Mat4, multiplyTransforms } from "../../math/transform.ts";
+import { dot, normalize } from "../../math/vec3.ts";
+import type { Mesh } from "../../mesh/mesh.ts";
+import { navTransform } from "../frame.ts";
+import { HEIGHT_LIMIT, TILE_LIMIT, tileKey } from "../grid.ts";
+import { type NavMarkup, type NavSelection, NOT_WALKABLE } from "../options.ts";
+import type { Steps } from "../steps.ts";
+import { batchesOf, type FiniteGeometry } from "./batches.ts";
+import type { Layout } from "./layout.ts";
+import type { NavNode, NavOmission } from "./node.ts";
+import { boxRuns, type Footprint, placeBatch, type Placing } from "./place.ts";
+import { prismOf } from "./prism.ts";
+import {
+  floatsOfTriangles,
+  HALF_SPACE,
+  type NavSource,
+  SOLID,
+  SourceMemory,
+  SURFACE,
+} from "./source.ts";
+import { emptySourceSet, type SourceSet } from "./source_set.ts";
+
+export const DEFAULT_BATCH_SIZE = 4096;
+
+const TILES_PER_STEP = 256;
+
+export function* collectSources(
+  roots: readonly NavNode[],
+  options: NavSelection & NavMarkup,
+  layout: Layout,
+  batchSize = DEFAULT_BATCH_SIZE,
+): Steps<SourceSet> {
+  const collector = new Collector(options, layout, batchSize), { set } = collector;
+  const pending = [{ nodes: roots, next: 0, transform: navTransform(layout.up) }];
+  while (pending.length > 0) {
+    const parent = pending.at(-1)!, node = parent.nodes[parent.next++];
+    if (parent.next >= parent.nodes.length) pending.pop();
+    if (!node) continue;
+    const { transform: own, children, dynamic } = node;
+    const transform = own ? multiplyTransforms(parent.transform, own) : parent.transform;
+    if (children && !dynamic) pending.push({ nodes: children, next: 0, transform });
+    yield* collector.add(node, transform);
+  }
+  for (const { shape, area } of options.volumes) {
+    yield void set.prisms.push(prismOf(shape, layout.up, area));
+  }
+  for (const shape of options.obstacles) yield void set.prisms.push(prismOf(shape, layout.up));
+  set.links = [...options.links];
+  return set;
+}
+
+class Collector {
+  readonly set = emptySourceSet();
+  readonly #memory = new SourceMemory();
+  readonly #selection: NavSelection;
+  readonly #layout: Layout;
+  readonly #batchSize: number;
+  #nodeCount = 0;
+  #nodeName = "";
+
+  constructor(selection: NavSelection, layout: Layout, batchSize: number) {
+    this.#selection = selection;
+    this.#layout = layout;
+    this.#batchSize = batchSize;
+  }
+
+  *add(node: NavNode, transform: Mat4): Steps {
+    this.#nodeName = node.name || `object ${this.#nodeCount}`;
+    this.#nodeCount++;
+    const { layer = 0, navArea: area = this.#selection.defaultArea, renderMesh } = node;
+    const geometry: Geometry<Mesh> | undefined =
+      this.#selection.geometry === "renderMeshes" && renderMesh
+        ? { type: "triangleMesh", mesh: renderMesh }
+        : node.geometry;
+
+    if (node.dynamic) {
+      yield this.#omit("dynamic", "it is dynamic");
+    } else if (!geometry) {
+      yield renderMesh && this.#omit("no collider", "it has a render mesh and no collider");
+    } else if (((this.#selection.layerMask >>> layer) & 1) === 0) {
+      yield this.#omit("layer", `its layer, ${layer}, is not in layerMask`);
+    } else if (!Number.isInteger(area) || area < 0 || area > NOT_WALKABLE) {
+      yield this.#omit("invalid", `its navArea is ${area}, and must be from 0 to ${NOT_WALKABLE}`);
+    } else if (geometry.type === "plane") {
+      yield* this.#addPlane(transform, area);
+    } else {
+      yield* this.#addTriangles(geometry, this.#placing(node, geometry, transform), area);
+    }
+  }
+
+  #placing({ materials }: NavNode, geometry: Geometry<Mesh>, transform: Mat4): Placing {
+    const { agents: [{ cellHeight }], tileWidth } = this.#layout;
+    const isAllDouble = "doubleSided" in geometry && geometry.doubleSided === true;
+    return {
+      transform: dataTransform(geometry, transform),
+      doubleSided: isAllDouble || !materials?.length
+        ? [isAllDouble]
+        : materials.map(({ doubleSided }) => doubleSided),
+      reach: tileWidth * TILE_LIMIT / 2,
+      heightReach: cellHeight * HEIGHT_LIMIT / 2,
+    };
+  }
+
+  *#addTriangles(geometry: FiniteGeometry, placing: Placing, area: number): Steps {
+    const { tileWidth, margin } = this.#layout;
+    let total = 0, placed = 0;
+    for (const batch of batchesOf(geometry, this.#batchSize)) {
+      const kind = batch.isSolid && this.#selection.geometry === "colliders" ? SOLID : SURFACE;
+      const { block, offset } = this.#memory.reserve(floatsOfTriangles(batch.count));
+      const source = { kind, area, triangles: 0, block, offset };
+      placeBatch(batch, placing, source);
+      total += batch.count;
+      placed += source.triangles;
+      yield;
+      if (source.triangles === 0) continue;
+      if (!(yield* this.#enter(source, boxRuns(source, tileWidth, margin)))) return;
+    }
+    if (total === 0) yield this.#omit("empty", "it has no triangles");
+    if (placed === total) return;
+    this.#omit(
+      "invalid",
+      `${counted(total - placed, "triangle")} of it had a vertex that is missing, not finite, or ` +
+        "too far from the origin for this cellSize and cellHeight",
+    );
+  }
+
+  *#addPlane(transform: Mat4, area: number): Steps {
+    const bounds = this.#layout.planeBounds;
+    if (!bounds) return yield this.#omit("unbounded", "a plane needs the world to have bounds");
+    const normal = normalize(columnOf(transform, 0));
+    const numbers = [...normal, dot(normal, columnOf(transform, 3)), ...bounds.min, ...bounds.max];
+    const { block, offset } = this.#memory.reserve(numbers.length);
+    block.set(numbers, offset);
+    const source = { kind: HALF_SPACE, area, triangles: 0, block, offset };
+    yield* this.#enter(source, { ranges: tileRange(bounds, this.#layout), bounds });
+  }
+
+  /** Lists a source under each tile that it reaches, unless those are too many. */
+  *#enter(source: NavSource, { ranges, bounds }: Footprint): Steps<boolean> {
+    const { tiles } = this.set, { agents: [{ cellSize, width }], bounds: limits } = this.#layout;
+    const maxTiles = Math.floor(this.#layout.maxCells / (width * width));
+    const limit = limits ? tileRange(limits, this.#layout) : WHOLE_GRID;
+    this.set.sources.push(source);
+    this.set.bounds = union(this.set.bounds, bounds);
+
+    let visits = 0;
+    for (let at = 0; at < ranges.length; at += 4) {
+      const x0 = Math.max(limit[0], ranges[at]), z0 = Math.max(limit[1], ranges[at + 1]);
+      const x1 = Math.min(limit[2], ranges[at + 2]), z1 = Math.min(limit[3], ranges[at + 3]);
+      if (x0 > x1 || z0 > z1) continue;
+      if (Math.max(tiles.size, (x1 - x0 + 1) * (z1 - z0 + 1)) > maxTiles) {
+        const advice =
+          `raise cellSize (${cellSize}), narrow the bounds, or raise the limit gridCells`;
+        yield this.#omit(
+          "too large",
+          `it takes the mesh past ${counted(maxTiles, "tile")}; ${advice}`,
+        );
+        return false;
+      }
+      for (let z = z0; z <= z1; z++) {
+        for (let x = x0; x <= x1; x++) {
+          const listed = tiles.get(tileKey(x, z));
+          if (!listed) tiles.set(tileKey(x, z), [source]);
+          else if (listed[listed.length - 1] !== source) listed.push(source);
+          if (++visits % TILES_PER_STEP === 0) yield;
+        }
+      }
+    }
+    yield;
+    return true;
+  }
+
+  #omit(reason: NavOmission["reason"], message: string): undefined {
+    this.set.omissions.push({ node: this.#nodeName, reason, message });
+  }
+}
+
+const WHOLE_GRID = [-TILE_LIMIT, -TILE_LIMIT, TILE_LIMIT, TILE_LIMIT];
+
+/** The tiles that a box reaches, borders included: least x and z, then greatest x and z. */
+export function tileRange({ min, max }: Bounds, { tileWidth, margin }: Layout): number[] {
+  return [min[0] - margin, min[2] - margin, max[0] + margin, max[2] + margin]
+    .map((value) => Math.floor(value / tileWidth));
+}

@@ -1,0 +1,37 @@
+// What the baker takes from a world, and what it says about the parts that it leaves out.
+
+import type { Geometry } from "../../geometry/geometry.ts";
+import type { Mat4 } from "../../math/transform.ts";
+import type { Mesh } from "../../mesh/mesh.ts";
+
+/** An object of a world, or a group of them. Every object of a `Scene` is one. */
+export interface NavNode {
+  /** For diagnostics. */
+  name?: string;
+  /** Its collider. Its arrays must not change while it is being collected. */
+  geometry?: Geometry<Mesh>;
+  /** What is drawn for it. Default: the surface of its collider. */
+  renderMesh?: Mesh;
+  /** From it to its parent, or for a root to the world. Default: none. */
+  transform?: Mat4;
+  /** Both sides of a triangle are walkable if its material says so. */
+  materials?: readonly { doubleSided: boolean }[];
+  /** From 0 to 31. Default: 0. */
+  layer?: number;
+  /** Its area. Default: the collection's. */
+  navArea?: number;
+  /** What may move is left out, with its children; carve it with an obstacle. */
+  dynamic?: boolean;
+  /** Nodes that are placed relative to it. */
+  children?: readonly NavNode[];
+}
+
+/** A node, or a part of one, that gave no source. */
+export interface NavOmission {
+  /** Its name, or its number in the order of collection. */
+  node: string;
+  /** Why. "invalid" and "too large" are faults; the rest follow from the options. */
+  reason: "layer" | "dynamic" | "no collider" | "empty" | "unbounded" | "invalid" | "too large";
+  /** The same in words. */
+  message: string;
+}

@@ -1,0 +1,50 @@
+// Every modifier volume and obstacle becomes an upright prism.
+
+import { type Bounds, EMPTY_BOUNDS, union } from "../../math/bounds.ts";
+import { cosDegrees, sinDegrees } from "../../math/trig.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { toNav, type UpAxis } from "../frame.ts";
+import type { NavShape } from "../options.ts";
+
+export interface Prism {
+  /** x, y and z of each point of its outline, which need not be convex. */
+  outline: number[];
+  bounds: Bounds;
+  /** The area that it gives the ground. Absent: it is an obstacle. */
+  area?: number;
+}
+
+const CYLINDER_SIDES = 16;
+
+export function prismOf(shape: NavShape, up: UpAxis, area?: number): Prism {
+  const { base, height } = baseOf(shape, up);
+  const { min, max } = base.map((point) => ({ min: point, max: point })).reduce(
+    union,
+    EMPTY_BOUNDS,
+  );
+  return { outline: base.flat(), bounds: { min, max: [max[0], max[1] + height, max[2]] }, area };
+}
+
+function baseOf(shape: NavShape, up: UpAxis): { base: Vec3[]; height: number } {
+  if (shape.type === "prism") {
+    return { base: shape.points.map((point) => toNav(point, up)), height: shape.height };
+  }
+  const [x, y, z] = toNav(shape.center, up);
+  const turned = (dx: number, dy: number, dz: number, degrees: number): Vec3 => {
+    const cos = cosDegrees(degrees), sin = sinDegrees(degrees);
+    return [x + cos * dx + sin * dz, y + dy, z - sin * dx + cos * dz];
+  };
+  if (shape.type === "cylinder") {
+    // The polygon goes around the circle, so that nothing of the cylinder is left out.
+    const reach = shape.radius / cosDegrees(180 / CYLINDER_SIDES);
+    const base = Array.from(
+      { length: CYLINDER_SIDES },
+      (_, i) => turned(reach, -shape.halfHeight, 0, 360 * (i + 0.5) / CYLINDER_SIDES),
+    );
+    return { base, height: 2 * shape.halfHeight };
+  }
+  const [dx, dy, dz] = toNav(shape.halfExtents, up).map(Math.abs);
+  const base = [[1, 1], [1, -1], [-1, -1], [-1, 1]]
+    .map(([u, v]) => turned(u * dx, -dy, v * dz, shape.yaw ?? 0));
+  return { base, height: 2 * dy };
+}

@@ -1,0 +1,51 @@
+// A source is a piece of geometry in the world, in memory that workers can read without a copy.
+
+import { sharedArray } from "../../workers/buffers.ts";
+
+/** How a source's numbers are read. */
+export const SURFACE = 0, SOLID = 1, HALF_SPACE = 2;
+
+/** Triangles come in runs of this many, each led by its box in plan, so a tile skips most. */
+export const RUN_TRIANGLES = 32;
+
+/** Least x, least z, greatest x, greatest z. */
+export const RUN_HEADER = 4;
+
+/** A batch of triangles, a convex solid or a half-space, in the world with y up. */
+export interface NavSource {
+  /** 0: triangles. 1: the triangles around one convex solid. 2: a half-space. */
+  kind: number;
+  /** The area of its walkable faces. */
+  area: number;
+  /** How many triangles it has. */
+  triangles: number;
+  /** Shared memory, which holds other sources too. */
+  block: Float32Array;
+  /**
+   * Where it starts in `block`. Triangles are nine numbers each, in runs. A half-space is its
+   * normal and offset, then the two corners of the box that it is clipped to.
+   */
+  offset: number;
+}
+
+export function floatsOfTriangles(count: number): number {
+  return 9 * count + RUN_HEADER * Math.ceil(count / RUN_TRIANGLES);
+}
+
+const SMALLEST_BLOCK = 1 << 10, LARGEST_BLOCK = 1 << 18;
+
+/** Hands out room in a few shared blocks, because a message pays for each block that it names. */
+export class SourceMemory {
+  #block: Float32Array = new Float32Array(0);
+  #used = 0;
+
+  reserve(floats: number): Pick<NavSource, "block" | "offset"> {
+    if (this.#used + floats > this.#block.length) {
+      const grown = Math.min(LARGEST_BLOCK, Math.max(SMALLEST_BLOCK, 4 * this.#block.length));
+      this.#block = sharedArray(Float32Array, Math.max(floats, grown));
+      this.#used = 0;
+    }
+    this.#used += floats;
+    return { block: this.#block, offset: this.#used - floats };
+  }
+}

@@ -1,0 +1,60 @@
+// The sources of one chunk, or of a whole scene, sorted into the tiles that they reach.
+
+import { type Bounds, EMPTY_BOUNDS } from "../../math/bounds.ts";
+import type { TileInput } from "../bake/bake_tile.ts";
+import { tileOfKey } from "../grid.ts";
+import type { NavLink } from "../options.ts";
+import type { NavOmission } from "./node.ts";
+import type { Prism } from "./prism.ts";
+import type { NavSource } from "./source.ts";
+
+export interface SourceSet {
+  sources: NavSource[];
+  /** By `tileKey`. */
+  tiles: Map<number, NavSource[]>;
+  prisms: Prism[];
+  links: NavLink[];
+  omissions: NavOmission[];
+  /** Around the sources, with y up. */
+  bounds: Bounds;
+}
+
+export function emptySourceSet(): SourceSet {
+  return {
+    sources: [],
+    tiles: new Map(),
+    prisms: [],
+    links: [],
+    omissions: [],
+    bounds: EMPTY_BOUNDS,
+  };
+}
+
+/** Whether a box reaches into a tile or its border. */
+export function reachesTile(
+  { min, max }: Bounds,
+  x: number,
+  z: number,
+  { tileWidth, margin }: { tileWidth: number; margin: number },
+): boolean {
+  return max[0] + margin >= x * tileWidth && min[0] - margin < (x + 1) * tileWidth &&
+    max[2] + margin >= z * tileWidth && min[2] - margin < (z + 1) * tileWidth;
+}
+
+/** All that these sets have for one tile. */
+export function tileInput(
+  sets: Iterable<SourceSet>,
+  key: number,
+  layout: { tileWidth: number; margin: number },
+): TileInput {
+  const [x, z] = tileOfKey(key);
+  const input: TileInput = { x, z, sources: [], prisms: [] };
+  for (const { tiles, prisms } of sets) {
+    const sources = tiles.get(key);
+    if (sources) input.sources = input.sources.concat(sources);
+    for (const prism of prisms) {
+      if (reachesTile(prism.bounds, x, z, layout)) input.prisms.push(prism);
+    }
+  }
+  return input;
+}

@@ -1,0 +1,86 @@
+// Navmeshes in a .kiln file. docs/formats/navmesh.md describes the arrays.
+
+import { z } from "zod";
+import type { Format } from "../container/layout.ts";
+import { Container } from "../container/read.ts";
+import { type Contents, prefixed, writeContainer } from "../container/write.ts";
+import { strictObject } from "../core/schema.ts";
+import { TILE_LIMIT, tileKey } from "./grid.ts";
+import { areaCostsSchema, linkSchema, navSettingsSchema } from "./options.ts";
+import {
+  type NavMeshData,
+  type NavTile,
+  type PackedTiles,
+  packTiles,
+  TABLE_STRIDE,
+  TILE_ARRAY_NAMES,
+  unpackTiles,
+} from "./tile.ts";
+import { indexProblem } from "./validate.ts";
+
+export const NAV_FORMAT: Format = { kind: "nav", version: 1 };
+
+const infoSchema = strictObject({
+  meshes: z.array(strictObject({
+    agent: z.string(),
+    up: z.enum(["y", "z"]),
+    settings: navSettingsSchema,
+    areaCosts: areaCostsSchema,
+    links: z.array(linkSchema),
+  })).min(1),
+});
+
+export function storeNavMeshes(meshes: readonly NavMeshData[]): Pick<Contents, "info" | "arrays"> {
+  const arrays = meshes.map(({ tiles }, mesh) => prefixed(`${mesh}.`, { ...packTiles(tiles) }));
+  const headers = meshes.map(({ agent, up, settings, areaCosts, links }) => {
+    return { agent, up, settings, areaCosts, links };
+  });
+  return { info: { meshes: headers }, arrays: Object.assign({}, ...arrays) };
+}
+
+export function loadNavMeshes(file: Container): NavMeshData[] {
+  return file.metadata("info", infoSchema).meshes.map((header, mesh) => {
+    return { ...header, tiles: loadTiles(file, `${mesh}.`) };
+  });
+}
+
+/** The bytes of a nav.kiln file that holds these meshes. */
+export function encodeNavMeshes(meshes: readonly NavMeshData[]): Uint8Array {
+  return writeContainer(NAV_FORMAT, { options: {}, ...storeNavMeshes(meshes) });
+}
+
+/** Opens the bytes of a nav.kiln file: a mesh for each size of agent. `name` is for errors. */
+export function decodeNavMeshes(bytes: Uint8Array, name = "nav.kiln"): NavMeshData[] {
+  return loadNavMeshes(new Container(bytes, name, NAV_FORMAT));
+}
+
+function loadTiles(file: Container, prefix: string): NavTile[] {
+  const packed: PackedTiles = {
+    table: file.array(`${prefix}table`, "I32"),
+    vertices: file.array(`${prefix}vertices`, "I32"),
+    corners: file.array(`${prefix}corners`, "U16"),
+    neighbors: file.array(`${prefix}neighbors`, "U16"),
+    areas: file.array(`${prefix}areas`, "U8"),
+    seams: file.array(`${prefix}seams`, "I32"),
+    detailCounts: file.array(`${prefix}detailCounts`, "U8"),
+    detailVertices: file.array(`${prefix}detailVertices`, "F32"),
+    detailTriangles: file.array(`${prefix}detailTriangles`, "U8"),
+  };
+  file.check(packed.table.length % TABLE_STRIDE === 0, "its table of tiles ends within a row");
+  TILE_ARRAY_NAMES.forEach((name, i) => {
+    const lengths = packed.table.filter((_, at) => at % TABLE_STRIDE === 2 + i);
+    const total = lengths.reduce((sum, length) => sum + (length < 0 ? NaN : length), 0);
+    file.check(total === packed[name].length, `its table of tiles does not match ${prefix}${name}`);
+  });
+
+  const tiles = unpackTiles(packed);
+  let lastKey = -Infinity;
+  for (const tile of tiles) {
+    const { x, z } = tile;
+    const isInPlace = Math.max(Math.abs(x), Math.abs(z)) < TILE_LIMIT && tileKey(x, z) > lastKey;
+    const problem = isInPlace ? indexProblem(tile) : "it is out of order";
+    file.check(!problem, `tile ${x}, ${z}: ${problem}`);
+    lastKey = tileKey(x, z);
+  }
+  return tiles;
+}

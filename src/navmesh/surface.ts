@@ -1,0 +1,48 @@
+// A navmesh as triangles and as figures, for people and for other tools.
+
+import type { JsonObject } from "../core/json.ts";
+import { boundsAt, boundsSummary, EMPTY_BOUNDS, union } from "../math/bounds.ts";
+import { vec3At } from "../math/vec3.ts";
+import type { Mesh } from "../mesh/mesh.ts";
+import { fromNav } from "./frame.ts";
+import { LiveTile, type Polygon } from "./query/polygon.ts";
+import type { NavMeshData } from "./tile.ts";
+
+export function allPolygons({ tiles, settings }: NavMeshData): Polygon[] {
+  return tiles.flatMap((tile) => new LiveTile(tile, settings).polygons);
+}
+
+/** The detail triangles of a mesh, in the scene's frame. Each one's material index is its area. */
+export function navMeshSurface(data: NavMeshData): Mesh {
+  const positions: number[] = [], indices: number[] = [], areas: number[] = [];
+  for (const { points, triangles, area } of allPolygons(data)) {
+    indices.push(...Array.from(triangles, (point) => positions.length / 3 + point));
+    for (let at = 0; at < triangles.length; at += 3) areas.push(area);
+    for (let i = 0; 3 * i < points.length; i++) {
+      positions.push(...fromNav(vec3At(points, i), data.up));
+    }
+  }
+  return {
+    positions: new Float32Array(positions),
+    indices: new Uint32Array(indices),
+    materialIndices: new Uint16Array(areas),
+  };
+}
+
+export function summarizeNavMesh(data: NavMeshData): JsonObject & { walkableArea: number } {
+  const polygons = allPolygons(data);
+  const rounded = (value: number) => Number(value.toPrecision(10));
+  const sizeOf = (some: Polygon[]) => rounded(some.reduce((sum, { size }) => sum + size, 0));
+  const byArea = Map.groupBy(polygons, ({ area }) => area);
+  const corners = polygons.flatMap(({ box }) => Object.values(boundsAt(box.map(rounded), 0)))
+    .map((corner) => fromNav(corner, data.up));
+  return {
+    walkableArea: sizeOf(polygons),
+    polygons: polygons.length,
+    tiles: data.tiles.length,
+    detailTriangles: polygons.reduce((sum, { triangles }) => sum + triangles.length / 3, 0),
+    links: data.links.length,
+    areas: Object.fromEntries([...byArea].map(([area, some]) => [area, sizeOf(some)])),
+    ...boundsSummary(corners.map((min) => ({ min, max: min })).reduce(union, EMPTY_BOUNDS)),
+  };
+}

@@ -1,0 +1,122 @@
+// Baked data: tiles, and the meshes that they make.
+
+import type { UpAxis } from "./frame.ts";
+import type { NavLink, NavSettings } from "./options.ts";
+
+/** The most corners of a polygon. It is Detour's limit too. */
+export const MAX_CORNERS = 6;
+
+/** In `corners`, an unused place; in `neighbors`, no polygon of this tile. */
+export const NONE = 0xffff;
+
+/** Numbers in one run of `seams`. */
+export const SEAM_STRIDE = 5;
+
+/** One square of a navmesh. Coordinates are cells: x and z from its corner, y from the origin. */
+export interface NavTile {
+  /** Its column in the world's grid of tiles. */
+  x: number;
+  /** Its row. */
+  z: number;
+  /** x, y and z of each vertex. */
+  vertices: Int32Array;
+  /** Six places a convex polygon: its vertices, counter-clockwise from above, then 65535. */
+  corners: Uint16Array;
+  /** For the edge that starts at each corner, the polygon of this tile across it, or 65535. */
+  neighbors: Uint16Array;
+  /** The area of each polygon. */
+  areas: Uint8Array;
+  /** Runs of cells where the ground goes on past the tile: side, start, end, floor, polygon. */
+  seams: Int32Array;
+  /** For each polygon, how many detail vertices and how many detail triangles it has. */
+  detailCounts: Uint8Array;
+  /** x, y and z of each detail vertex. */
+  detailVertices: Float32Array;
+  /** Three numbers a triangle, which count its polygon's corners and then its detail vertices. */
+  detailTriangles: Uint8Array;
+}
+
+/** The navmesh of one size of agent, as plain data. */
+export interface NavMeshData {
+  /** The agent's name. */
+  agent: string;
+  /** The scene's up axis. Tiles always have y up; links and queries are in the scene's frame. */
+  up: UpAxis;
+  /** What it was baked with. */
+  settings: NavSettings;
+  /** The cost of a metre, by area. */
+  areaCosts: Record<string, number>;
+  /** Those that have a polygon, in order of z and then x. */
+  tiles: NavTile[];
+  /** Off-mesh links, in a fixed order. */
+  links: NavLink[];
+}
+
+const TILE_ARRAYS = {
+  vertices: Int32Array,
+  corners: Uint16Array,
+  neighbors: Uint16Array,
+  areas: Uint8Array,
+  seams: Int32Array,
+  detailCounts: Uint8Array,
+  detailVertices: Float32Array,
+  detailTriangles: Uint8Array,
+};
+export const TILE_ARRAY_NAMES = Object.keys(TILE_ARRAYS) as (keyof typeof TILE_ARRAYS)[];
+
+/** Numbers in one row of `PackedTiles.table`. */
+export const TABLE_STRIDE = 2 + TILE_ARRAY_NAMES.length;
+
+/** Tiles with their arrays joined end to end, for a file or a message. */
+export interface PackedTiles extends Omit<NavTile, "x" | "z"> {
+  /** For each tile: x, z, and its share of each array's length. */
+  table: Int32Array;
+}
+
+export function packTiles(tiles: readonly NavTile[]): PackedTiles {
+  const rows = tiles.flatMap((tile) => {
+    return [tile.x, tile.z, ...TILE_ARRAY_NAMES.map((name) => tile[name].length)];
+  });
+  const arrays = TILE_ARRAY_NAMES.map((name) => {
+    const joined = new TILE_ARRAYS[name](tiles.reduce((sum, tile) => sum + tile[name].length, 0));
+    let at = 0;
+    for (const tile of tiles) {
+      joined.set(tile[name], at);
+      at += tile[name].length;
+    }
+    return [name, joined];
+  });
+  return { table: new Int32Array(rows), ...Object.fromEntries(arrays) };
+}
+
+/** The tiles, as views of the packed arrays. */
+export function unpackTiles(packed: PackedTiles): NavTile[] {
+  const { table } = packed;
+  const starts = TILE_ARRAY_NAMES.map(() => 0);
+  const tiles: NavTile[] = [];
+  for (let row = 0; row < table.length; row += TABLE_STRIDE) {
+    const views = TILE_ARRAY_NAMES.map((name, i) => {
+      return [name, packed[name].subarray(starts[i], starts[i] += table[row + 2 + i])];
+    });
+    tiles.push({ x: table[row], z: table[row + 1], ...Object.fromEntries(views) });
+  }
+  return tiles;
+}
+
+/** The vertices of one polygon. */
+export function cornersOfPolygon({ corners }: NavTile, polygon: number): number[] {
+  const found: number[] = [];
+  for (let at = MAX_CORNERS * polygon; found.length < MAX_CORNERS && corners[at] !== NONE; at++) {
+    found.push(corners[at]);
+  }
+  return found;
+}
+
+/** Links in an order that does not depend on the order in which they came. */
+export function sortedLinks(links: readonly NavLink[]): NavLink[] {
+  const numbersOf = ({ from, to, oneWay, area = 0 }: NavLink) => [...from, ...to, +!!oneWay, area];
+  return links.toSorted((a, b) => {
+    const theirs = numbersOf(b);
+    return numbersOf(a).map((value, i) => value - theirs[i]).find((gap) => gap !== 0) ?? 0;
+  });
+}

@@ -1,0 +1,132 @@
+// The invariants of a navmesh, restated slowly and plainly.
+
+import { vec3At } from "../math/vec3.ts";
+import { isStrictlyConvex } from "./bake/polygons.ts";
+import { CORNER_X, CORNER_Z } from "./grid.ts";
+import { type NavSettings, NOT_WALKABLE } from "./options.ts";
+import { turn, turnAt } from "./plan.ts";
+import { LiveTile, type Polygon } from "./query/polygon.ts";
+import {
+  cornersOfPolygon,
+  MAX_CORNERS,
+  type NavMeshData,
+  type NavTile,
+  NONE,
+  SEAM_STRIDE,
+} from "./tile.ts";
+
+/** What must hold before a query may follow a tile's indices, and so that every walk ends. */
+export function indexProblem(tile: NavTile): string | undefined {
+  const count = tile.areas.length;
+  const hasRightLengths = tile.corners.length === MAX_CORNERS * count &&
+    tile.neighbors.length === MAX_CORNERS * count && tile.detailCounts.length === 2 * count &&
+    tile.vertices.length % 3 === 0 && tile.seams.length % SEAM_STRIDE === 0;
+  if (!hasRightLengths) return "its arrays do not match in length";
+  if (!tile.detailVertices.every(Number.isFinite)) return "a detail vertex is not finite";
+
+  let samples = 0, triangleAt = 0;
+  for (let polygon = 0; polygon < count; polygon++) {
+    const corners = cornersOfPolygon(tile, polygon), own = tile.detailCounts[2 * polygon];
+    const end = triangleAt + 3 * tile.detailCounts[2 * polygon + 1];
+    const triangles = tile.detailTriangles.subarray(triangleAt, end);
+    const problem = polygonProblem(tile, polygon, corners) ??
+      (triangles.length === 0 || triangles.some((point) => point >= corners.length + own)
+        ? "has wrong detail triangles"
+        : undefined);
+    if (problem) return `polygon ${polygon} ${problem}`;
+    samples += own;
+    triangleAt = end;
+  }
+  if (3 * samples !== tile.detailVertices.length || triangleAt !== tile.detailTriangles.length) {
+    return "its detail does not match its counts";
+  }
+  for (let at = 0; at < tile.seams.length; at += SEAM_STRIDE) {
+    const [side, start, end, , polygon] = tile.seams.subarray(at);
+    const isRight = side >= 0 && side < 4 && start < end && polygon >= 0 && polygon < count;
+    if (!isRight) return `seam run ${at / SEAM_STRIDE} is out of range`;
+  }
+}
+
+function polygonProblem(tile: NavTile, polygon: number, corners: number[]): string | undefined {
+  if (tile.areas[polygon] >= NOT_WALKABLE) return "is not walkable";
+  if (corners.length < 3) return "has fewer than three corners";
+  if (corners.some((vertex) => 3 * vertex >= tile.vertices.length)) return "has a missing vertex";
+  if (!isStrictlyConvex(tile.vertices, corners)) return "is not convex and counter-clockwise";
+  for (const [edge, from] of corners.entries()) {
+    const other = tile.neighbors[MAX_CORNERS * polygon + edge];
+    if (other === NONE) continue;
+    if (other >= tile.areas.length) return "has a missing neighbour";
+    const theirs = cornersOfPolygon(tile, other);
+    const back = theirs.indexOf(corners[(edge + 1) % corners.length]);
+    const isMutual = back >= 0 && theirs[(back + 1) % theirs.length] === from &&
+      tile.neighbors[MAX_CORNERS * other + back] === polygon;
+    if (!isMutual) return `and polygon ${other} do not share their edge`;
+  }
+}
+
+/** The invariants that a mesh breaks, in words. */
+export function validateNavMesh({ tiles, settings }: NavMeshData): string[] {
+  return tiles.flatMap((tile) => {
+    const problem = indexProblem(tile) ?? edgeProblem(tile, settings) ??
+      surfaceProblem(new LiveTile(tile, settings).polygons, settings);
+    return problem ? [`tile ${tile.x}, ${tile.z}: ${problem}`] : [];
+  });
+}
+
+function edgeProblem(tile: NavTile, { tileSize }: NavSettings): string | undefined {
+  const isOutside = (cells: number, at: number) => at % 3 !== 1 && (cells < 0 || cells > tileSize);
+  if (tile.vertices.some(isOutside)) return "a vertex lies outside it";
+  const edges = [...tile.areas.keys()].flatMap((polygon) =>
+    cornersOfPolygon(tile, polygon).map((from, i, all) => `${from} ${all[(i + 1) % all.length]}`)
+  );
+  if (new Set(edges).size < edges.length) return "two polygons lie on the same side of an edge";
+
+  for (let at = 0; at < tile.seams.length; at += SEAM_STRIDE) {
+    const [side, start, end, , polygon] = tile.seams.subarray(at);
+    const [across, along] = side & 1 ? [2, 0] : [0, 2];
+    const line = (side & 1 ? CORNER_Z : CORNER_X)[side] * tileSize;
+    const onSeam = cornersOfPolygon(tile, polygon).map((vertex) => vec3At(tile.vertices, vertex))
+      .filter((point) => point[across] === line).map((point) => point[along]);
+    if (Math.min(...onSeam) > start || Math.max(...onSeam) < end) {
+      return `seam run ${at / SEAM_STRIDE} is not on an edge of polygon ${polygon}`;
+    }
+  }
+}
+
+function surfaceProblem(polygons: Polygon[], { cellSize }: NavSettings): string | undefined {
+  const tolerance = 1e-3 * cellSize * cellSize;
+  for (const [index, polygon] of polygons.entries()) {
+    const { points, triangles, box } = polygon;
+    let covered = 0;
+    for (let at = 0; at < triangles.length; at += 3) {
+      const size = turnAt(points, triangles[at], triangles[at + 1], triangles[at + 2]) / 2;
+      if (size <= 0) return `a detail triangle of polygon ${index} does not face up`;
+      covered += size;
+    }
+    if (Math.abs(covered - polygon.size) > tolerance) {
+      return `the detail of polygon ${index} does not cover it`;
+    }
+    const overlapped = polygons.findIndex((other, otherIndex) =>
+      otherIndex < index && other.box[1] <= box[4] && box[1] <= other.box[4] &&
+      !hasPartingEdge(polygon, other, tolerance) && !hasPartingEdge(other, polygon, tolerance) &&
+      areLevel(polygon, other, cellSize)
+    );
+    if (overlapped >= 0) return `polygons ${overlapped} and ${index} overlap`;
+  }
+}
+
+/** Two convex polygons are apart if one has an edge with all of the other outside it. */
+function hasPartingEdge({ points, cornerCount }: Polygon, other: Polygon, slack: number): boolean {
+  const theirs = Array.from({ length: other.cornerCount }, (_, i) => vec3At(other.points, i));
+  return Array.from({ length: cornerCount }).some((_, edge) => {
+    const [ax, , az] = vec3At(points, edge), [bx, , bz] = vec3At(points, (edge + 1) % cornerCount);
+    return theirs.every(([x, , z]) => turn(ax, az, bx, bz, x, z) <= slack);
+  });
+}
+
+/** Polygons that cross in plan may be two floors of a ramp. */
+function areLevel(polygon: Polygon, other: Polygon, within: number): boolean {
+  const near = other.nearestTo(polygon.points[0], polygon.points[2]);
+  const [x, y, z] = polygon.nearestTo(near[0], near[2]);
+  return Math.abs(other.nearestTo(x, z)[1] - y) < within;
+}
