@@ -1,0 +1,85 @@
+import { InputError, quoted } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { modelOf } from "../../formats/model.ts";
+import { bakeNavMeshes } from "../../navmesh/bake/bake.ts";
+import { exportDetour } from "../../navmesh/detour.ts";
+import { Canvas, OBLIQUE } from "../../navmesh/draw/canvas.ts";
+import { areaColor, drawMesh, meshBoundsOf } from "../../navmesh/draw/mesh.ts";
+import { drawNavSteps } from "../../navmesh/draw/steps.ts";
+import { type NavOptions, navOptionsSchema } from "../../navmesh/options.ts";
+import { TileMap } from "../../navmesh/query/tile_map.ts";
+import { loadNavMeshes, NAV_FORMAT, storeNavMeshes } from "../../navmesh/storage.ts";
+import { navMeshSurface, summarizeNavMesh } from "../../navmesh/surface.ts";
+import type { NavMeshData } from "../../navmesh/tile.ts";
+import { validateNavMesh } from "../../navmesh/validate.ts";
+import { DEFAULT_MATERIAL } from "../../view/material.ts";
+import type { Picture, Stage } from "../stage.ts";
+import { meshOfAgent, pathHandler } from "./path_query.ts";
+
+/** A mesh for each size of agent, and the options, which the pictures of the steps need. */
+export interface BakedNav {
+  meshes: NavMeshData[];
+  options: Partial<NavOptions>;
+}
+
+export const navStage: Stage<NavOptions, BakedNav> = {
+  format: NAV_FORMAT,
+  title: "Navigation mesh",
+  options: navOptionsSchema,
+
+  async bake(scene, options, runtime) {
+    return { meshes: await bakeNavMeshes(scene, options, runtime), options };
+  },
+
+  store: ({ meshes }) => storeNavMeshes(meshes),
+
+  load(file) {
+    return { meshes: loadNavMeshes(file), options: file.header.options as Partial<NavOptions> };
+  },
+
+  validate({ meshes }) {
+    return meshes.flatMap((mesh) => {
+      return validateNavMesh(mesh).map((problem) => `agent ${quoted(mesh.agent)}: ${problem}`);
+    });
+  },
+
+  summarize({ meshes: [first, ...others] }): JsonObject {
+    const agents = others.map((mesh) => [mesh.agent, summarizeNavMesh(mesh)]);
+    return {
+      ...summarizeNavMesh(first),
+      ...others.length > 0 && { agents: Object.fromEntries(agents) },
+    };
+  },
+
+  pictures({ meshes, options }, scene, side, runtime) {
+    const finished = meshes.map((mesh, index) => meshPicture(mesh, index, side));
+    return Promise.resolve([...finished, ...drawNavSteps(scene, options, side, runtime)]);
+  },
+
+  export({ meshes }, { error, format, agent, onWarning }) {
+    if (error !== undefined) throw new InputError("A navmesh has one level, and takes no --error");
+    const mesh = meshOfAgent(meshes, agent, "--agent");
+    if (format === "detour") return exportDetour(mesh, { onWarning });
+    if (format !== undefined) {
+      throw new InputError(`--format: unknown format ${quoted(format)}; choose from detour`);
+    }
+    const surface = navMeshSurface(mesh);
+    const lastArea = surface.materialIndices!.reduce((most, area) => Math.max(most, area), 0);
+    const materials = Array.from({ length: lastArea + 1 }, (_, area) => {
+      return { ...DEFAULT_MATERIAL, name: `area${area}`, baseColor: areaColor(area) };
+    });
+    return modelOf(surface, materials, "navmesh");
+  },
+
+  queries: ({ meshes }) => ({ path: pathHandler(meshes) }),
+};
+
+function meshPicture(mesh: NavMeshData, index: number, side: number): Picture {
+  const map = new TileMap(mesh), canvas = new Canvas(meshBoundsOf(map), side, OBLIQUE);
+  drawMesh(canvas, map);
+  return {
+    name: index === 0 ? "navmesh" : `navmesh${index}`,
+    caption: `The navmesh of agent ${quoted(mesh.agent)}, coloured by area; links are yellow`,
+    image: canvas.image,
+  };
+}
