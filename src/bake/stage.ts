@@ -25,6 +25,9 @@ export type QueryHandler = (request: unknown, where: string) => JsonObject;
 export interface ExportOptions {
   error?: number;
   format?: string;
+  /** Only the nav stage is given one. */
+  agent?: string;
+  onWarning?: (message: string) => void;
 }
 
 /** All that the commands, the report and the golden suite need to know about one stage. */

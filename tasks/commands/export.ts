@@ -24,6 +24,7 @@ export function define(command: Command): void {
     .requiredOption("--out <file>", "an .obj or .glb file")
     .option("--error <distance>", "for lod: the cut's error, in scene units", numberFlag)
     .option("--format <name>", "another tool's own format, where the stage has one")
+    .option("--agent <name>", "for nav: whose mesh (default: the first)")
     .option("--json", "print the result as JSON")
     .action(
       async (
@@ -52,10 +53,13 @@ async function exportedFrom(
 ): Promise<Model | Uint8Array> {
   if (extensionOf(path) === "kiln") {
     const { stage, baked } = await decodeStage(await readBytes(path, loading), path);
-    return await stage.export(baked, options);
+    if (options.agent !== undefined && stage.format.kind !== "nav") {
+      throw new InputError("--agent applies only to a navmesh");
+    }
+    return await stage.export(baked, { ...options, onWarning: loading.onWarning });
   }
   if (Object.keys(options).length > 0) {
-    throw new InputError("--error and --format apply only to .kiln files");
+    throw new InputError("--error, --format and --agent apply only to .kiln files");
   }
   return sceneModel(await loadScene(path, loading));
 }
