@@ -1,4 +1,4 @@
-// Navmeshes in a .kiln file. docs/formats/navmesh.md describes the arrays.
+// Navmeshes in a .kiln file. docs/formats/nav.md describes the arrays.
 
 import { z } from "zod";
 import type { Format } from "../container/layout.ts";

@@ -1,5 +1,7 @@
 // Baked data: tiles, and the meshes that they make.
 
+import { InputError } from "../core/errors.ts";
+import type { Vec3 } from "../math/vec3.ts";
 import type { UpAxis } from "./frame.ts";
 import type { NavLink, NavSettings } from "./options.ts";
 
@@ -112,11 +114,35 @@ export function cornersOfPolygon({ corners }: NavTile, polygon: number): number[
   return found;
 }
 
-/** Links in an order that does not depend on the order in which they came. */
+/** Each link once, in an order that does not depend on the order in which they came. */
 export function sortedLinks(links: readonly NavLink[]): NavLink[] {
-  const numbersOf = ({ from, to, oneWay, area = 0 }: NavLink) => [...from, ...to, +!!oneWay, area];
-  return links.toSorted((a, b) => {
-    const theirs = numbersOf(b);
-    return numbersOf(a).map((value, i) => value - theirs[i]).find((gap) => gap !== 0) ?? 0;
-  });
+  return links.toSorted(compareLinks)
+    .filter((link, i, sorted) => i === 0 || compareLinks(sorted[i - 1], link) !== 0);
+}
+
+function compareLinks(a: NavLink, b: NavLink): number {
+  const comparePoints = (p: Vec3, q: Vec3) => p[0] - q[0] || p[1] - q[1] || p[2] - q[2];
+  return comparePoints(a.from, b.from) || comparePoints(a.to, b.to) ||
+    Number(a.oneWay ?? false) - Number(b.oneWay ?? false) || (a.area ?? 0) - (b.area ?? 0);
+}
+
+/** One tile with the polygons of two that lie in the same place. They are not joined. */
+export function stackTiles(lower: NavTile, upper: NavTile): NavTile {
+  const { table: _, ...arrays } = packTiles([lower, upper]);
+  const { corners, neighbors, seams } = arrays;
+  const vertices = lower.vertices.length / 3, polygons = lower.areas.length;
+  checkTileSize(lower.x, lower.z, arrays.vertices.length / 3, arrays.areas.length);
+  for (let at = lower.corners.length; at < corners.length; at++) {
+    if (corners[at] !== NONE) corners[at] += vertices;
+    if (neighbors[at] !== NONE) neighbors[at] += polygons;
+  }
+  for (let at = lower.seams.length; at < seams.length; at += SEAM_STRIDE) seams[at + 4] += polygons;
+  return { x: lower.x, z: lower.z, ...arrays };
+}
+
+/** Indices have 16 bits, and Detour keeps the top bit of a neighbour for seams. */
+export function checkTileSize(x: number, z: number, vertices: number, polygons: number): void {
+  if (vertices >= NONE || polygons >= 0x7fff) {
+    throw new InputError(`nav: tile ${x}, ${z} has too many polygons; lower tileSize`);
+  }
 }

@@ -1,7 +1,6 @@
 // The last step: polygons, their neighbours, seams and detail as a tile's flat arrays.
 
-import { InputError } from "../../core/errors.ts";
-import { MAX_CORNERS, type NavTile, NONE, SEAM_STRIDE } from "../tile.ts";
+import { checkTileSize, MAX_CORNERS, type NavTile, NONE, SEAM_STRIDE } from "../tile.ts";
 import { type Contour, forEachEdge, pointAt } from "./contours.ts";
 import type { Detail } from "./detail.ts";
 import type { Floors } from "./floors.ts";
@@ -38,10 +37,7 @@ export function assembleTile(x: number, z: number, parts: TileParts): NavTile {
       neighbors[MAX_CORNERS * polygon + i] = ownerOf(own[(i + 1) % own.length], point);
     });
   });
-  // Detour keeps the top bit of a neighbour for seams.
-  if (vertexOf.size >= NONE || polygons.length >= 0x7fff) {
-    throw new InputError(`nav: tile ${x}, ${z} has too many polygons; lower tileSize`);
-  }
+  checkTileSize(x, z, vertexOf.size, polygons.length);
 
   const counts: number[] = [], samples: number[] = [], triangles: number[] = [];
   details.forEach((detail, polygon) => {

@@ -9,6 +9,7 @@ import { CALLING_THREAD } from "../../workers/pool.ts";
 import { type NavOptions, navOptionsSchema, settingsByAgent } from "../options.ts";
 import { collectSources } from "../sources/collect.ts";
 import { type Layout, layoutOf } from "../sources/layout.ts";
+import { isFault } from "../sources/node.ts";
 import { type SourceSet, tileInput } from "../sources/source_set.ts";
 import { runToEnd } from "../steps.ts";
 import { type NavMeshData, sortedLinks, unpackTiles } from "../tile.ts";
@@ -55,7 +56,7 @@ export function collectScene(
   const hasPlane = scene.objects.some(({ geometry }) => geometry.type === "plane");
   const layout = layoutOf(options, scene, limited, hasPlane ? sceneBounds(scene) : undefined);
   const set = runToEnd(collectSources(scene.objects, options, layout));
-  const fault = set.omissions.find(({ reason }) => reason === "invalid" || reason === "too large");
+  const fault = set.omissions.find(isFault);
   if (!fault) return { set, layout };
   const Refusal = fault.reason === "too large" ? LimitError : InputError;
   throw new Refusal(`nav: cannot bake ${quoted(fault.node)}: ${fault.message}`);

@@ -49,8 +49,8 @@ export class TileMap {
       if (tile) this.#tiles.set(key, new LiveTile(tile, this.header.settings));
       else this.#tiles.delete(key);
     }
+    if (links !== this.links) this.#linksNear = undefined;
     this.links = links;
-    this.#linksNear = undefined;
     this.version++;
   }
 

@@ -45,7 +45,7 @@ export function* collectSources(
     if (!node) continue;
     const { transform: own, children, dynamic } = node;
     const transform = own ? multiplyTransforms(parent.transform, own) : parent.transform;
-    if (children && !dynamic) pending.push({ nodes: children, next: 0, transform });
+    if (children && !dynamic) pending.push({ nodes: children.slice(), next: 0, transform });
     yield* collector.add(node, transform);
   }
   for (const { shape, area } of options.volumes) {

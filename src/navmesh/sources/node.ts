@@ -35,3 +35,7 @@ export interface NavOmission {
   /** The same in words. */
   message: string;
 }
+
+export function isFault({ reason }: NavOmission): boolean {
+  return reason === "invalid" || reason === "too large";
+}

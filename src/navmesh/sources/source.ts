@@ -32,6 +32,10 @@ export function floatsOfTriangles(count: number): number {
   return 9 * count + RUN_HEADER * Math.ceil(count / RUN_TRIANGLES);
 }
 
+export function floatsOfSource({ kind, triangles }: NavSource): number {
+  return kind === HALF_SPACE ? 10 : floatsOfTriangles(triangles);
+}
+
 const SMALLEST_BLOCK = 1 << 10, LARGEST_BLOCK = 1 << 18;
 
 /** Hands out room in a few shared blocks, because a message pays for each block that it names. */

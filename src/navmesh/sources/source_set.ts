@@ -43,7 +43,7 @@ export function reachesTile(
 
 /** All that these sets have for one tile. */
 export function tileInput(
-  sets: Iterable<SourceSet>,
+  sets: Iterable<Pick<SourceSet, "tiles" | "prisms">>,
   key: number,
   layout: { tileWidth: number; margin: number },
 ): TileInput {

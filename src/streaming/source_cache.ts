@@ -1,0 +1,162 @@
+// The sources of each chunk: collected a little each frame, and kept until the chunk goes.
+
+import { z } from "zod";
+import { InputError, messageOf, quoted } from "../core/errors.ts";
+import type { Limited } from "../core/limits.ts";
+import { parseWith, strictObject } from "../core/schema.ts";
+import {
+  markupShape,
+  type NavMarkup,
+  type NavSelection,
+  selectionShape,
+} from "../navmesh/options.ts";
+import { collectSources } from "../navmesh/sources/collect.ts";
+import type { NavNode, NavOmission } from "../navmesh/sources/node.ts";
+import type { NavSource } from "../navmesh/sources/source.ts";
+import { emptySourceSet } from "../navmesh/sources/source_set.ts";
+import type { Steps } from "../navmesh/steps.ts";
+import type { NavMeshData } from "../navmesh/tile.ts";
+import { type Clock, REAL_CLOCK, runUntil } from "./budget.ts";
+import { type CacheSettings, cacheSettings, type NavCacheOptions } from "./options.ts";
+import { addPrebaked, type ChunkSources, matchingMeshes } from "./prebaked.ts";
+
+/** What a chunk has beside its objects. Its selection defaults to that of the world. */
+export interface NavChunkOptions extends Partial<NavSelection>, Partial<NavMarkup> {
+  /** Its navmeshes, baked in place with the world's settings. They are taken with no bake. */
+  navMeshes?: readonly NavMeshData[];
+}
+
+/** Keeps the sources of each chunk, so that no rebuild has to walk the whole world. */
+export interface NavSourceCache {
+  /** Whether any collection is queued or under way. */
+  readonly hasPendingWork: boolean;
+  /**
+   * Queues a collection, and copies the list of roots at once. The chunk's earlier sources stay
+   * until it ends, and its earlier collection is cancelled.
+   */
+  beginCollect(chunk: string, roots: readonly NavNode[], options?: NavChunkOptions): void;
+  /** Collects, oldest chunk first, for at most one frame's budget. */
+  tick(): void;
+  /** Forgets a chunk and cancels its collection, in constant time. False if it was unknown. */
+  drop(chunk: string): boolean;
+  /** Whether the sources have changed since the last call. */
+  consumeDirty(): boolean;
+  /** Overwrites `output` with the sources of every collected chunk, and returns it. */
+  buildFlatSourceList(output: NavSource[]): NavSource[];
+  /** What a collected chunk left out, and why. */
+  omissionsOf(chunk: string): readonly NavOmission[];
+}
+
+/** What a source cache takes from its surroundings. */
+export interface NavCacheRuntime extends Limited {
+  /** Default: `performance.now`. */
+  clock?: Clock;
+}
+
+/** An empty source cache. A streamer has its own. */
+export function createNavSourceCache(
+  options: NavCacheOptions = {},
+  runtime: NavCacheRuntime = {},
+): NavSourceCache {
+  return new SourceCache(cacheSettings(options, runtime), runtime.clock ?? REAL_CLOCK);
+}
+
+const chunkSchema = strictObject({
+  ...selectionShape,
+  ...markupShape,
+  navMeshes: z.custom<readonly NavMeshData[]>().optional(),
+});
+
+export class SourceCache implements NavSourceCache {
+  readonly committed = new Map<string, ChunkSources>();
+  /** In the order of their turns. The first is under way. */
+  readonly jobs = new Map<string, Steps<ChunkSources>>();
+  #isDirty = false;
+
+  constructor(private readonly settings: CacheSettings, private readonly clock: Clock) {}
+
+  get hasPendingWork(): boolean {
+    return this.jobs.size > 0;
+  }
+
+  beginCollect(chunk: string, roots: readonly NavNode[], options: NavChunkOptions = {}): void {
+    checkName(chunk, "chunk");
+    const where = `chunk ${quoted(chunk)}`, { settings } = this;
+    if (!Array.isArray(roots)) throw new InputError(`${where}: expected a list of roots`);
+    const {
+      layerMask = settings.nav.layerMask,
+      geometry = settings.nav.geometry,
+      defaultArea = settings.nav.defaultArea,
+    } = options;
+    const checked = parseWith(chunkSchema, { ...options, layerMask, geometry, defaultArea }, where);
+    const meshes = checked.navMeshes && matchingMeshes(checked.navMeshes, settings, where);
+    this.jobs.set(chunk, this.#collect(roots.slice(), checked, meshes));
+  }
+
+  tick(): void {
+    runUntil(this.clock() + this.settings.budgetMs, this.clock, [() => this.step()]);
+  }
+
+  /** A `Task`. */
+  step(): boolean {
+    for (const [chunk, job] of this.jobs) {
+      const { done, value } = job.next();
+      if (done) {
+        this.jobs.delete(chunk);
+        this.committed.set(chunk, value);
+        this.#isDirty = true;
+      }
+      return true;
+    }
+    return false;
+  }
+
+  drop(chunk: string): boolean {
+    const wasQueued = this.jobs.delete(chunk), wasCommitted = this.committed.delete(chunk);
+    this.#isDirty ||= wasCommitted;
+    return wasQueued || wasCommitted;
+  }
+
+  consumeDirty(): boolean {
+    const wasDirty = this.#isDirty;
+    this.#isDirty = false;
+    return wasDirty;
+  }
+
+  buildFlatSourceList(output: NavSource[]): NavSource[] {
+    let count = 0;
+    for (const { sources } of this.committed.values()) {
+      for (const source of sources) output[count++] = source;
+    }
+    output.length = count;
+    return output;
+  }
+
+  omissionsOf(chunk: string): readonly NavOmission[] {
+    return this.committed.get(chunk)?.omissions ?? [];
+  }
+
+  *#collect(
+    roots: NavNode[],
+    options: NavSelection & NavMarkup,
+    meshes: NavMeshData[] | undefined,
+  ): Steps<ChunkSources> {
+    const { layout, triangleBatchSize } = this.settings;
+    try {
+      const set = yield* collectSources(roots, options, layout, triangleBatchSize);
+      if (meshes) yield* addPrebaked(set, meshes);
+      return set;
+    } catch (error) {
+      // One malformed chunk must not stop the frame loop, or the chunks that wait behind it.
+      const message = `it could not be read: ${messageOf(error)}`;
+      return {
+        ...emptySourceSet(),
+        omissions: [{ node: "the chunk", reason: "invalid", message }],
+      };
+    }
+  }
+}
+
+export function checkName(name: string, what: string): void {
+  if (typeof name !== "string") throw new InputError(`${what}: expected a name, but is ${name}`);
+}

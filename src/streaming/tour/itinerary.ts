@@ -1,0 +1,64 @@
+// Which chunks are loaded at each moment of a tour: those around a point that circles the world.
+
+import {
+  type Bounds,
+  centerOf,
+  EMPTY_BOUNDS,
+  isEmpty,
+  transformBounds,
+  union,
+} from "../../math/bounds.ts";
+import { cosDegrees, sinDegrees } from "../../math/trig.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { navTransform } from "../../navmesh/frame.ts";
+import { finiteBounds, type Scene, type SceneObject } from "../../scene/scene.ts";
+
+/** A scene's objects by chunk. The persistent ones are under "". */
+export function chunksOf({ objects }: Scene): Map<string, SceneObject[]> {
+  return Map.groupBy(objects, ({ chunk = "" }) => chunk);
+}
+
+/** Its boxes and points have y up. */
+export class Itinerary {
+  readonly bounds: Bounds;
+  /** How far from the focus a chunk is loaded. */
+  readonly reach: number;
+  readonly #boxes = new Map<string, Bounds>();
+
+  constructor(scene: Scene, reach?: number) {
+    for (const [name, objects] of chunksOf(scene)) {
+      const box = finiteBounds(objects);
+      this.#boxes.set(name, isEmpty(box) ? box : transformBounds(navTransform(scene.up), box));
+    }
+    const bounds = [...this.#boxes.values()].reduce(union, EMPTY_BOUNDS);
+    this.bounds = isEmpty(bounds) ? { min: [0, 0, 0], max: [0, 0, 0] } : bounds;
+    const { min, max } = this.bounds;
+    this.reach = reach ?? Math.max(max[0] - min[0], max[2] - min[2], 1) / 5;
+    this.#boxes.delete("");
+  }
+
+  /** `share` runs from 0 to 1 over the tour. */
+  focusAt(share: number): Vec3 {
+    const { min, max } = this.bounds, [x, y, z] = centerOf(this.bounds), degrees = 360 * share;
+    const RADIUS_SHARE = 0.3;
+    return [
+      x - RADIUS_SHARE * (max[0] - min[0]) * cosDegrees(degrees),
+      y,
+      z + RADIUS_SHARE * (max[2] - min[2]) * sinDegrees(degrees),
+    ];
+  }
+
+  /** A chunk of planes alone has no box, and is always loaded. */
+  chunksAt(share: number): Set<string> {
+    const [x, , z] = this.focusAt(share), near = new Set<string>();
+    for (const [name, box] of this.#boxes) {
+      const { min, max } = box;
+      const gap = Math.hypot(
+        Math.max(0, min[0] - x, x - max[0]),
+        Math.max(0, min[2] - z, z - max[2]),
+      );
+      if (gap <= this.reach || isEmpty(box)) near.add(name);
+    }
+    return near;
+  }
+}
