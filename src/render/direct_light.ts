@@ -28,6 +28,11 @@ export class DirectLight {
   /** Red, green and blue of each point. */
   readonly irradiance: Float32Array;
   raysCast = 0;
+  /**
+   * Set by a path tracer whose cosine-weighted rays count the emitters too. A sample then brings
+   * only its share, by the balance heuristic (Veach and Guibas, 1995).
+   */
+  sharesEmitters = false;
 
   readonly #points: Receivers;
   readonly #caster: RayCaster | SoftShadows;
@@ -79,7 +84,7 @@ export class DirectLight {
     width = TILE,
   ): Promise<void> {
     const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
-    const { positions, pixels, count } = this.#points;
+    const { positions, normals, pixels, count } = this.#points;
     const { surface } = emitters;
     const { position: source, faceNormal } = surface;
     for (let point = 0, at = 0; point < count; point++, at += 3) {
@@ -96,6 +101,8 @@ export class DirectLight {
       const facing = -(x * faceNormal[0] + y * faceNormal[1] + z * faceNormal[2]) / distance;
       const cosine = surface.material.doubleSided ? Math.abs(facing) : facing;
       const solidAngle = cosine / (distance * distance * emitters.density);
+      const rise = (x * normals[at] + y * normals[at + 1] + z * normals[at + 2]) / distance;
+      const share = this.sharesEmitters ? 1 / (1 + Math.abs(solidAngle * rise) / Math.PI) : 1;
       // The ray stops short of the emitter by its clearance, which at a slant is farther.
       const reach = distance * (1 - 1e-4) - surface.clearance / cosine;
       this.#queue(
@@ -105,7 +112,7 @@ export class DirectLight {
         z / distance,
         reach,
         surface.emission,
-        weight * solidAngle,
+        weight * share * solidAngle,
       );
     }
     await this.#castQueued();

@@ -1,7 +1,7 @@
 import { materialOf, type ModelInstance } from "../formats/model.ts";
 import { luminance } from "../image/color.ts";
 import { triangleCount } from "../mesh/mesh.ts";
-import { isEmissive } from "../view/material.ts";
+import { isEmissive, type Material } from "../view/material.ts";
 import type { Samplers } from "../view/textures.ts";
 import { SurfaceReader } from "./surface.ts";
 
@@ -36,6 +36,11 @@ export class EmitterSampler {
   /** How many triangles emit. With none there is nothing to sample. */
   get count(): number {
     return this.#triangles.length;
+  }
+
+  /** The probability, per unit of area, of picking a point that has this material. */
+  densityOf({ emission }: Material): number {
+    return luminance(...emission) / (this.#cumulative.at(-1) ?? Infinity);
   }
 
   /** Turns two numbers in [0, 1) into a point. Evenly spread numbers give evenly spread points. */
