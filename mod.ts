@@ -1,6 +1,8 @@
 /**
  * Kiln bakes a 3D scene into what engines and simulators need, and queries and renders it headless.
  *
+ * What is exported keeps working in every later release, but for members marked `@internal`.
+ *
  * @module
  */
 
@@ -27,12 +29,19 @@ export {
 export { bake } from "./src/bake/bake.ts";
 export { decodeCollision } from "./src/bake/collision/storage.ts";
 export type { HdrImage, Image } from "./src/image/image.ts";
+export type { Wrap } from "./src/image/mipmap.ts";
 export { encodePng } from "./src/image/png.ts";
-export type { Rendering } from "./src/render/mode.ts";
+export type { Prepared, Rendering } from "./src/render/mode.ts";
 export type { Preset } from "./src/render/preset.ts";
 export { render } from "./src/render/render.ts";
 export type { Camera } from "./src/view/camera.ts";
-export type { DirectionalLight, Light, PointLight, SpotLight } from "./src/view/light.ts";
+export type {
+  DirectionalLight,
+  Light,
+  LightColor,
+  PointLight,
+  SpotLight,
+} from "./src/view/light.ts";
 export {
   DEFAULT_MATERIAL,
   type EncodedImage,
@@ -41,6 +50,7 @@ export {
 } from "./src/view/material.ts";
 
 // What all of them share.
+export type { TypedArray } from "./src/core/arrays.ts";
 export type { Control, Progress } from "./src/core/control.ts";
 export {
   FormatError,
@@ -50,6 +60,7 @@ export {
   KilnError,
   WorkerError,
 } from "./src/core/errors.ts";
+export type { Json, JsonObject } from "./src/core/json.ts";
 export { DEFAULT_LIMITS, type Limited, LimitError, type Limits } from "./src/core/limits.ts";
 export { type Gpu, type GpuLimits, type GpuOptions, openGpu } from "./src/gpu/gpu.ts";
 export type { Runtime } from "./src/gpu/runtime.ts";

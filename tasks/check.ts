@@ -1,5 +1,6 @@
-// `deno task check`: format, lint, types, portability, and the committed SIMD kernel.
+// `deno task check`: format, lint, types, portability, the API's docs, and the committed SIMD kernel.
 
+import manifest from "../deno.json" with { type: "json" };
 import { deno, filesUnder, isTestCode } from "./support/repository.ts";
 
 // AssemblyScript is type-checked by its own compiler, in the last step.
@@ -12,6 +13,7 @@ const steps: [string, string[]][] = [
   ["Lint", ["lint"]],
   ["Types", ["check", "--quiet", ...source]],
   ["Web standards only", ["check", "--quiet", "--config", "tasks/portable.json", ...library]],
+  ["Documented exports", ["doc", "--lint", "--quiet", ...Object.values(manifest.exports)]],
   ["SIMD kernel", ["task", "--quiet", "kernel", "--check"]],
 ];
 for (const [name, args] of steps) {

@@ -39,7 +39,7 @@ Deno.test("a mesh is inspected, baked, queried and exported", async () => {
   assertEquals([baked.kind, baked.valid, baked.triangles], ["collision", true, 4]);
 
   const input = `\ufeff${RAY}\r\n\r\n{"op":"raycats"}\r\n{"op":"raycast","origin":[0,0]}\n{oops\n${
-    RAY.replace("100", "1")
+    RAY.replace("100", "1").toUpperCase()
   }`;
   for (const source of ["out", "steps.obj"]) {
     const { code, stdout } = await place.run(["query", source, "-"], { input });

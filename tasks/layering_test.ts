@@ -1,5 +1,6 @@
 import { assert, assertEquals } from "@std/assert";
 import { join, posix } from "node:path";
+import manifest from "../deno.json" with { type: "json" };
 import { filesUnder, isTestCode, ROOT } from "./support/repository.ts";
 
 // A folder may import from the rows above it, and from its own row.
@@ -12,6 +13,7 @@ const ROWS = [
   ["streaming", "render", "bake", "conformance"],
 ];
 const SYSTEMS = ROWS[4];
+const AT_LOAD = /^(?:import|export) (?!type )[^;"]*?from "([^"]+)"/gm;
 
 const files = filesUnder("src").filter((path) => path.endsWith(".ts") && !isTestCode(path));
 const folderOf = (path) => path.split("/")[1];
@@ -26,6 +28,17 @@ function importsOf(path, pattern?) {
   return specifiersIn(path, pattern).filter((specifier) => specifier.startsWith("."))
     .map((specifier) => posix.join(posix.dirname(path), specifier))
     .filter((target) => !target.startsWith("shaders/"));
+}
+
+/** The modules that are loaded with `entry`, and the packages that those name. */
+function loadedWith(entry) {
+  const modules = new Set([entry]);
+  for (const path of modules) importsOf(path, AT_LOAD).forEach((target) => modules.add(target));
+  const specifiers = [...modules].flatMap((path) => specifiersIn(path, AT_LOAD));
+  return {
+    folders: new Set([...modules].filter((path) => path.startsWith("src/")).map(folderOf)),
+    packages: new Set(specifiers.filter((specifier) => !/^(\.|node:)/.test(specifier))),
+  };
 }
 
 function findCycle(nodes, edgesOf) {
@@ -65,8 +78,24 @@ Deno.test("folders do not import each other in a cycle", () => {
 });
 
 Deno.test("modules do not load each other in a cycle", () => {
-  const atLoad = /^(?:import|export) (?!type )[^;"]*?from "([^"]+)"/gm;
-  assertEquals(findCycle(files, (path) => importsOf(path, atLoad)), undefined);
+  assertEquals(findCycle(files, (path) => importsOf(path, AT_LOAD)), undefined);
+});
+
+Deno.test("importing one system loads no other, nor the renderer or the baker", () => {
+  const entries = Object.values(manifest.exports).filter((path) => path.startsWith("./src/"));
+  for (const entry of entries.map((path) => path.slice(2))) {
+    const others = [...loadedWith(entry).folders]
+      .filter((folder) => folder !== folderOf(entry) && ROWS.slice(4).flat().includes(folder));
+    assertEquals(others, folderOf(entry) === "streaming" ? ["navmesh"] : [], entry);
+  }
+});
+
+Deno.test("--help and inspect start with few packages, and with no tree, worker or GPU", () => {
+  assertEquals([...loadedWith("tasks/cli.ts").packages], ["commander"]);
+  const { packages, folders } = loadedWith("tasks/commands/inspect.ts");
+  assertEquals([...packages], ["commander", "gl-matrix"]);
+  const heavy = ["bvh", "query", "workers", "gpu", "render", ...SYSTEMS];
+  assertEquals(heavy.filter((folder) => folders.has(folder)), []);
 });
 
 Deno.test("the library imports only its runtime dependencies", () => {

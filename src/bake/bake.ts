@@ -2,6 +2,7 @@ import { Container, kindOf } from "../container/read.ts";
 import { writeContainer } from "../container/write.ts";
 import { FormatError, quoted } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
+import { findInAnyCase } from "../core/letter_case.ts";
 import { parseWith } from "../core/schema.ts";
 import type { Runtime } from "../gpu/runtime.ts";
 import type { Scene } from "../scene/scene.ts";
@@ -22,18 +23,20 @@ export async function configureStage(
   scene: Scene,
   overrides: Record<string, unknown> = {},
 ): Promise<Omit<BakedStage, "baked">> {
-  for (const key of Object.keys(scene.bake)) stageRow(key, "bake");
-  const stage = await stageRow(name, "bake").load();
-  return {
-    stage,
-    options: parseWith(stage.options, merged(scene.bake[name] ?? {}, overrides), `bake.${name}`),
-  };
+  const row = stageRow(name, "bake");
+  const [, ofScene = {}] = Object.entries(scene.bake)
+    .filter(([key]) => stageRow(key, "bake") === row).at(-1) ?? [];
+  const stage = await row.load();
+  return { stage, options: parseWith(stage.options, merged(ofScene, overrides), `bake.${name}`) };
 }
 
 function merged(base: unknown, overrides: unknown): unknown {
   if (!isRecord(overrides)) return overrides;
   if (!isRecord(base)) return base === undefined ? overrides : base;
-  const changes = Object.entries(overrides).map(([key, value]) => [key, merged(base[key], value)]);
+  const changes = Object.entries(overrides).map(([written, value]) => {
+    const key = findInAnyCase(written, Object.keys(base)) ?? written;
+    return [key, merged(base[key], value)];
+  });
   return { ...base, ...Object.fromEntries(changes) };
 }
 

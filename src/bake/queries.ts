@@ -3,10 +3,13 @@
 import { memoize } from "../core/arrays.ts";
 import { InputError, quoted } from "../core/errors.ts";
 import { isRecord, type JsonObject } from "../core/json.ts";
+import { findInAnyCase } from "../core/letter_case.ts";
 import { suggestName } from "../core/suggest.ts";
 import { parseJson } from "../formats/text.ts";
 import type { BakedStage } from "./bake.ts";
 import { STAGES } from "./stages.ts";
+
+const OPS = STAGES.flatMap(({ ops }) => ops);
 
 /**
  * Makes a function that answers one line. A bad line gets `{ error }`. `openStage` is called the
@@ -23,18 +26,18 @@ export function createAnswerer(
   return async (line, where) => {
     try {
       const request = parseJson(line, where);
-      if (!isRecord(request) || typeof request.op !== "string") {
+      const members = isRecord(request) ? request : {};
+      const { [findInAnyCase("op", Object.keys(members)) ?? "op"]: written, ...rest } = members;
+      if (typeof written !== "string") {
         throw new InputError(`${where}: expected an object with an "op"`);
       }
-      const { op, ...rest } = request;
-      const row = STAGES.find(({ ops }) => ops.includes(op));
-      if (!row) {
+      const op = findInAnyCase(written, OPS);
+      if (!op) {
         throw new InputError(
-          `${where}: unknown op ${quoted(op)}; ${
-            suggestName(op, STAGES.flatMap(({ ops }) => ops))
-          }`,
+          `${where}: unknown op ${quoted(written)}; ${suggestName(written, OPS)}`,
         );
       }
+      const row = STAGES.find(({ ops }) => ops.includes(op))!;
       return (await handlersOf(row.name))[op](rest, where);
     } catch (error) {
       if (error instanceof InputError) return { error: error.message };

@@ -25,7 +25,7 @@ export const STAGE_NAMES: readonly string[] = STAGES.map(({ name }) => name);
 
 /** Throws unless there is such a stage. `where` says where the name was found. */
 export function stageRow(name: string, where: string): StageRow {
-  const row = STAGES.find((row) => row.name === name);
+  const row = STAGES.find((row) => row.name === name.toLowerCase());
   if (row) return row;
   throw new InputError(
     `${where}: unknown stage ${quoted(name)}; ${suggestName(name, STAGE_NAMES)}`,

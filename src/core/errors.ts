@@ -1,20 +1,24 @@
 /** The base of every error that Kiln throws on purpose. Anything else is a bug in Kiln. */
 export class KilnError extends Error {
+  /** The name of the class. */
   override name = "KilnError";
 }
 
 /** A file, option or argument is wrong. The message names the place, the value and the way out. */
 export class InputError extends KilnError {
+  /** The name of the class. */
   override name = "InputError";
 }
 
 /** A baked file is truncated, altered, of another kind, or newer than this Kiln. */
 export class FormatError extends InputError {
+  /** The name of the class. */
   override name = "FormatError";
 }
 
 /** A worker died, or its pool was closed, before a job finished. */
 export class WorkerError extends KilnError {
+  /** The name of the class. */
   override name = "WorkerError";
 }
 
@@ -23,6 +27,7 @@ export type GpuFailure = "unavailable" | "validation" | "out-of-memory" | "limit
 
 /** GPU work gave no result. WebGPU itself would have carried on and left zeros. */
 export class GpuError extends KilnError {
+  /** The name of the class. */
   override name = "GpuError";
   /** Why the work failed. */
   readonly failure: GpuFailure;

@@ -3,6 +3,7 @@ export type Json = string | number | boolean | null | readonly Json[] | JsonObje
 
 /** A JSON object. Members that are undefined are left out when it is written. */
 export interface JsonObject {
+  /** Any member. */
   readonly [key: string]: Json | undefined;
 }
 

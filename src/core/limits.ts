@@ -20,6 +20,7 @@ export interface Limits {
   environments: number;
 }
 
+/** The limits that hold where a caller sets none. */
 export const DEFAULT_LIMITS: Readonly<Limits> = {
   fileBytes: 2 ** 32,
   triangles: 1e8,
@@ -38,6 +39,7 @@ export interface Limited {
 
 /** Input is past one of the `Limits`. */
 export class LimitError extends InputError {
+  /** The name of the class. */
   override name = "LimitError";
 }
 

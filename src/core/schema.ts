@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError, quoted } from "./errors.ts";
 import { isRecord } from "./json.ts";
+import { choicesOf, learnKeys, mendLetterCase } from "./letter_case.ts";
 import { suggestName } from "./suggest.ts";
 
 /** Checks an options object and fills in its defaults. Its input is `Partial<T>` or wider. */
@@ -10,6 +11,7 @@ export type Schema<T> = z.ZodType<T, unknown>;
 export function strictObject<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodObject<Shape, z.core.$strict> {
+  learnKeys(Object.keys(shape));
   return z.strictObject(shape, {
     error: (issue) => {
       if (issue.code !== "unrecognized_keys") return undefined;
@@ -45,14 +47,17 @@ export const boundsSchema = strictObject({ min: vec3Schema, max: vec3Schema }).r
 
 /**
  * Returns `value` checked and with its defaults, or throws one line that names `where`, the
- * member at fault and its value.
+ * member at fault and its value. Keys and choices may be in any letter case.
  */
 export function parseWith<T>(schema: Schema<T>, value: unknown, where: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
 
-  // A misspelt key also makes the right key missing; the misspelling is the cause.
   const { issues } = result.error;
+  const mended = mendLetterCase(value, issues);
+  if (mended !== undefined) return parseWith(schema, mended, where);
+
+  // A misspelt key also makes the right key missing; the misspelling is the cause.
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
   const member = z.core.toDotPath(issue.path);
   const place = member === "" ? where : `${where}: ${member}`;
@@ -61,6 +66,13 @@ export function parseWith<T>(schema: Schema<T>, value: unknown, where: string): 
 
 function describeIssue(issue: z.core.$ZodIssue, found: unknown): string {
   if (issue.code === "unrecognized_keys") return issue.message;
+  const choices = choicesOf(issue);
+  if (choices.length > 1 && typeof found === "string") {
+    return `${quoted(found)} is unknown; ${suggestName(found, choices)}`;
+  }
+  if (choices.length > 1 && found === undefined) {
+    return `is missing; choose from ${choices.join(", ")}`;
+  }
   const expectation = issue.message.replace(/^(Invalid \w+|Too small|Too big): /, "")
     .replace(/, received \w+$/, "");
   if (found === undefined) return `is missing (${expectation})`;

@@ -56,6 +56,10 @@ export class Scanner {
       const byte = bytes[this.at];
       if (byte === NEWLINE || byte === RETURN) return false;
       if (byte <= SPACE) continue;
+      if (this.#isNoBreakSpace()) {
+        this.at++;
+        continue;
+      }
       if (!this.#isWavefront) return true;
       if (!this.#isContinuation()) return byte !== HASH;
       this.skipLine();
@@ -179,7 +183,13 @@ export class Scanner {
 
   isAtWordEnd(): boolean {
     if (this.at >= this.#bytes.length || this.#bytes[this.at] <= SPACE) return true;
+    if (this.#isNoBreakSpace()) return true;
     return this.#isWavefront && (this.#bytes[this.at] === HASH || this.#isContinuation());
+  }
+
+  /** Text copied from a web page has these two bytes where it shows a space. */
+  #isNoBreakSpace(): boolean {
+    return this.#bytes[this.at] === 0xc2 && this.#bytes[this.at + 1] === 0xa0;
   }
 
   #isContinuation(): boolean {

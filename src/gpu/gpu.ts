@@ -94,6 +94,7 @@ export class Gpu implements Disposable {
    * `batch.read` gave are filled by the time this resolves to what `record` returned.
    *
    * @param what Names the work in an error, as in "Casting rays".
+   * @internal
    */
   async run<T>(what: string, record: (batch: Batch) => T): Promise<T> {
     this.#throwPending();
@@ -115,7 +116,11 @@ export class Gpu implements Disposable {
     }
   }
 
-  /** A storage buffer that outlives a batch, holding `contents` or that many zero bytes. */
+  /**
+   * A storage buffer that outlives a batch, holding `contents` or that many zero bytes.
+   *
+   * @internal
+   */
   createBuffer(contents: TypedArray | number, usage: number = GPUBufferUsage.STORAGE): GPUBuffer {
     const bytes = typeof contents === "number" ? contents : contents.byteLength;
     const limit = this.limits.maxStorageBufferBindingSize;
@@ -136,7 +141,11 @@ export class Gpu implements Disposable {
     return buffer;
   }
 
-  /** Writes into a buffer. The write lands before every command that is submitted after it. */
+  /**
+   * Writes into a buffer. The write lands before every command that is submitted after it.
+   *
+   * @internal
+   */
   write(buffer: GPUBuffer, data: TypedArray, byteOffset = 0): void {
     if (data.length === 0) return;
     let bytes = bytesOf(data);
@@ -147,7 +156,11 @@ export class Gpu implements Disposable {
     this.device.queue.writeBuffer(buffer, byteOffset, bytes as Uint8Array<ArrayBuffer>);
   }
 
-  /** The kernel's pipeline, compiled on first use. */
+  /**
+   * The kernel's pipeline, compiled on first use.
+   *
+   * @internal
+   */
   compile(kernel: Kernel): CompiledKernel {
     const key = `${kernel.entryPoint}\n${kernel.code}`;
     if (!this.#kernels.has(key)) this.#kernels.set(key, compileKernel(this.device, kernel));

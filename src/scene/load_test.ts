@@ -76,6 +76,20 @@ Deno.test("however a scene file was saved, it reads the same", async () => {
   }
 });
 
+Deno.test("keys and choices may be in any letter case, and names stay as they are", async () => {
+  const load = (json) => loadScene("s.json", memoryFiles({ "s.json": JSON.stringify(json) }));
+  assertEquals(
+    await load({
+      UP: "Z",
+      Objects: [{ Name: "Crate", GEOMETRY: { Type: "BOX", halfextents: [1, 2, 3] } }],
+    }),
+    await load({
+      up: "z",
+      objects: [{ name: "Crate", geometry: { type: "box", halfExtents: [1, 2, 3] } }],
+    }),
+  );
+});
+
 Deno.test("a fault names the file, the member, the value and the way out", async () => {
   const faults = [
     [
@@ -84,7 +98,8 @@ Deno.test("a fault names the file, the member, the value and the way out", async
     ],
     [{ geometry: { type: "sphere", raduis: 1 } }, 'unknown key "raduis"; did you mean "radius"?'],
     [{ geometry: { type: "sphere" } }, "geometry.radius: is missing"],
-    [{ geometry: { type: "cube" } }, 'but is "cube"'],
+    [{ geometry: { type: "cube" } }, 'type: "cube" is unknown; choose from'],
+    [{ geometry: { type: "sphere", radius: 1, Radius: 2 } }, 'unknown key "Radius"'],
     [{ ...BALL, position: [1, 2] }, "objects[0].position"],
     [{ ...BALL, position: ["1,5", 2, 3] }, 'but is "1,5"'],
     [{ ...BALL, rotation: [0, 0, 0, 0] }, "no rotation is [0, 0, 0, 1]"],

@@ -56,7 +56,11 @@ export class WorkerPool implements Disposable {
     if (this.#closedBy) throw this.#closedBy;
   }
 
-  /** Runs one job on the next free worker. */
+  /**
+   * Runs one job on the next free worker.
+   *
+   * @internal
+   */
   async run<Input, Output>(
     job: Job<Input, Output>,
     input: Input,
@@ -83,6 +87,8 @@ export class WorkerPool implements Disposable {
   /**
    * Runs a job on each input, and gives the outputs in the order of the inputs, whichever worker
    * finished first. After a failure no further input is started.
+   *
+   * @internal
    */
   async map<Input, Output>(
     job: Job<Input, Output>,

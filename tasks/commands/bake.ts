@@ -62,7 +62,9 @@ export async function bakeCommand(
   flags: BakeFlags,
   runtime: CommandRuntime,
 ): Promise<void> {
-  const { bounds, ...overrides } = flags.set ?? {};
+  const { bounds, ...overrides } = Object.fromEntries(
+    Object.entries(flags.set ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
+  );
   const wanted = (flags.stage ?? STAGE_NAMES).map((name) => stageRow(name, "--stage").name);
   const { scene, warnings, digests, paths } = await loadInputs(source, runtime);
   if (bounds !== undefined) scene.bounds = parseWith(boundsSchema, bounds, "--set bounds");

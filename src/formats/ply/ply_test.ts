@@ -134,6 +134,7 @@ Deno.test("however an ASCII file was saved, it reads the same", () => {
     assertEquals(parsePly(bytes, "a.ply").mesh, parseText(text), how);
   }
   assertEquals(parseText(text.toUpperCase()), parseText(text));
+  assertEquals(parseText(text.replaceAll(" ", "\u00a0")), parseText(text));
 });
 
 Deno.test("strips, point clouds, and textures by face corner", async () => {
