@@ -9,7 +9,9 @@
 // The systems. Each is also a subpath export.
 export * from "./src/bvh/mod.ts";
 export * from "./src/lod/mod.ts";
+export * from "./src/navmesh/mod.ts";
 export * from "./src/query/mod.ts";
+export * from "./src/streaming/mod.ts";
 export * from "./src/sensors/mod.ts";
 
 // Scenes and files.

@@ -17,6 +17,11 @@ const COMMANDS: [string, string, () => Promise<{ define(command: Command): void 
   ["export", "Write baked geometry for other tools", () => import("./commands/export.ts")],
   ["render", "Draw a scene", () => import("./commands/render.ts")],
   ["sense", "Read depth cameras and lidars over a track", () => import("./commands/sense.ts")],
+  [
+    "stream",
+    "Walk agents through a streamed world, and report the cost of each frame",
+    () => import("./commands/stream.ts"),
+  ],
   ["conform", "Run the golden suite", () => import("./commands/conform.ts")],
   ["demo", "Bake and render a built-in scene", () => import("./commands/demo.ts")],
 ];

@@ -18,6 +18,7 @@ export const STAGES: StageRow[] = [
     load: async () => (await import("./collision/stage.ts")).collisionStage,
   },
   { name: "lod", ops: [], load: async () => (await import("./lod/stage.ts")).lodStage },
+  { name: "nav", ops: ["path"], load: async () => (await import("./nav/stage.ts")).navStage },
 ];
 
 /** The name of every stage, in the order in which they are baked. */

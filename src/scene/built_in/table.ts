@@ -5,4 +5,5 @@ export const BUILT_IN_SCENES = new Map<string, () => Promise<Scene>>([
   ["courtyard", async () => (await import("./courtyard.ts")).courtyard()],
   ["ring-field", async () => (await import("./ring_field.ts")).ringField()],
   ["walker", async () => (await import("./walker.ts")).walker()],
+  ["valley", async () => (await import("./valley.ts")).valley()],
 ]);
