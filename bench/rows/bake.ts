@@ -1,0 +1,34 @@
+import { modelTriangleCount } from "../../src/formats/model.ts";
+import { dragonPath } from "../support/dragon.ts";
+import { terrain } from "../support/large_scenes.ts";
+import type { Row } from "../support/row.ts";
+import { describeCost, wholeBake } from "../support/whole_bake.ts";
+
+async function bakeTerrain(triangles: number): Promise<{ perTriangle: number; detail: string }> {
+  const model = terrain(triangles);
+  const cost = await wholeBake(model);
+  return { perTriangle: cost.seconds / modelTriangleCount(model), detail: describeCost(cost) };
+}
+
+export const rows: Row[] = [
+  {
+    id: "bake-memory",
+    atMost: 1500,
+    async measure() {
+      const cost = await wholeBake(dragonPath("full"));
+      return { value: cost.megabytes, peer: "none", detail: describeCost(cost) };
+    },
+  },
+  {
+    id: "bake-growth",
+    atMost: 1.3,
+    async measure() {
+      const small = await bakeTerrain(200_000), large = await bakeTerrain(2_000_000);
+      return {
+        value: large.perTriangle / small.perTriangle,
+        peer: "Kiln at 200,000 triangles",
+        detail: `${large.detail} against ${small.detail}`,
+      };
+    },
+  },
+];
