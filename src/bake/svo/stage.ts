@@ -1,0 +1,69 @@
+import { InputError } from "../../core/errors.ts";
+import { modelOf } from "../../formats/model.ts";
+import { createFrame, sizeWithin } from "../../render/render.ts";
+import { drawCubes } from "../../render/svo_views/cubes.ts";
+import { voxelCubes } from "../../render/svo_views/fragments.ts";
+import { chooseLevel, nodeCubes } from "../../render/svo_views/nodes.ts";
+import { type SvoOptions, svoOptionsSchema } from "../../svo/options.ts";
+import { loadSvo, storeSvo, SVO_FORMAT } from "../../svo/storage.ts";
+import { buildSvo, type Svo, voxelsOf } from "../../svo/svo.ts";
+import { svoProblem } from "../../svo/validate.ts";
+import { voxelMesh } from "../../svo/voxel_mesh.ts";
+import { DEFAULT_MATERIAL } from "../../view/material.ts";
+import type { Stage } from "../stage.ts";
+
+export const svoStage: Stage<SvoOptions, Svo> = {
+  format: SVO_FORMAT,
+  title: "Sparse voxel octree",
+  options: svoOptionsSchema,
+  bake: buildSvo,
+  store: storeSvo,
+  load: loadSvo,
+
+  validate(svo) {
+    const problem = svoProblem(svo);
+    return problem ? [problem] : [];
+  },
+
+  summarize(svo) {
+    const { grid: { levels, origin, cellSize }, octree, fixed, moving } = svo;
+    const nodes = octree.levelStarts[levels];
+    return {
+      levels,
+      root: [...octree.nodePool.subarray(0, 8)],
+      levelStarts: [...octree.levelStarts.subarray(0, levels)],
+      voxels: voxelsOf(svo).length,
+      dynamicVoxels: moving.voxels.length,
+      faces: fixed.faces.cells.length + moving.faces.cells.length,
+      nodes,
+      borderNodes: octree.positions.length - nodes,
+      origin,
+      cellSize,
+    };
+  },
+
+  async pictures(svo, scene, side, runtime) {
+    const { view } = createFrame(scene, { size: sizeWithin(side, scene.cameras[0]?.aspect) });
+    const level = chooseLevel(svo);
+    return [
+      {
+        name: "voxels",
+        caption: "The voxels, in the mean colour of their fragments",
+        image: await drawCubes(voxelCubes(svo, "color"), view, runtime),
+      },
+      {
+        name: "nodes",
+        caption: `The nodes of level ${level}, with a colour for each parent`,
+        image: await drawCubes(nodeCubes(svo, level), view, runtime),
+      },
+    ];
+  },
+
+  export(svo, { error, format }) {
+    if (error !== undefined || format !== undefined) {
+      throw new InputError("Voxels are exported whole, and take no --error or --format");
+    }
+    const white = { ...DEFAULT_MATERIAL, baseColor: [1, 1, 1] as const };
+    return modelOf(voxelMesh(svo), [white], "voxels");
+  },
+};

@@ -1,0 +1,43 @@
+import { InputError, quoted } from "../../core/errors.ts";
+import { parseWith } from "../../core/schema.ts";
+import type { Runtime } from "../../gpu/runtime.ts";
+import type { Scene } from "../../scene/scene.ts";
+import type { Svo } from "../../svo/svo.ts";
+import type { Rendering } from "../mode.ts";
+import { type Preset, presetSchema } from "../preset.ts";
+import { createFrame } from "../render.ts";
+import { VoxelLighting } from "./lighting.ts";
+import { renderWithCones } from "./mode.ts";
+import { giSettings } from "./settings.ts";
+
+/** Mode "gi" on an octree that is already built, for frames in which lights and cameras move. */
+export class ConeRenderer {
+  readonly #svo: Svo;
+  #lighting?: VoxelLighting;
+  /** Frames share the bricks, so each waits for the one before it. */
+  #previous: Promise<unknown> = Promise.resolve();
+
+  /** After `updateSvo`, make a new renderer. */
+  constructor(svo: Svo) {
+    this.#svo = svo;
+  }
+
+  /** Injects the scene's light and draws it. Its objects must be where the octree has them. */
+  render(scene: Scene, preset: Preset = {}, runtime: Runtime = {}): Promise<Rendering> {
+    const rendering = this.#previous.then(() => this.#draw(scene, preset, runtime));
+    this.#previous = rendering.catch(() => {});
+    return rendering;
+  }
+
+  #draw(scene: Scene, preset: Preset, runtime: Runtime): Promise<Rendering> {
+    const { mode = "gi", ...checked } = parseWith(presetSchema, preset, "Preset");
+    if (mode !== "gi") throw new InputError(`A ConeRenderer draws mode "gi", not ${quoted(mode)}`);
+    const settings = parseWith(giSettings, checked.settings ?? {}, "Settings of mode gi");
+    const { levels } = this.#svo.grid;
+    if ((settings.levels ?? levels) !== levels) {
+      throw new InputError(`The octree has ${levels} levels, not the preset's ${settings.levels}`);
+    }
+    this.#lighting ??= new VoxelLighting(this.#svo, runtime);
+    return renderWithCones(createFrame(scene, checked), this.#lighting, settings, runtime);
+  }
+}

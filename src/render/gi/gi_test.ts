@@ -1,0 +1,368 @@
+import { assert, assertAlmostEquals, assertEquals, assertRejects } from "@std/assert";
+import { InputError } from "../../core/errors.ts";
+import { LimitError } from "../../core/limits.ts";
+import { randomInBall, seededRandom } from "../../math/random.ts";
+import { normalize } from "../../math/vec3.ts";
+import { cornellBox } from "../../scene/built_in/cornell_box.ts";
+import { createScene } from "../../scene/scene.ts";
+import { encodeSvo } from "../../svo/storage.ts";
+import { buildSvo, updateSvo } from "../../svo/svo.ts";
+import { gpuTest } from "../../testing/gpu.ts";
+import {
+  block,
+  cubeBounds,
+  floorAt,
+  meanRadiance,
+  quad,
+  relativeError,
+  room,
+  sealedRoom,
+} from "../../testing/voxel_scenes.ts";
+import { WorkerPool } from "../../workers/pool.ts";
+import { createFrame, render } from "../render.ts";
+import { ConeRenderer } from "./cone_renderer.ts";
+import { outOfCorners } from "./corners.ts";
+import { overSky, VoxelLighting } from "./lighting.ts";
+import { openLitScene } from "./lit_scene.ts";
+
+const BLACK = [0, 0, 0], WHITE = [1, 1, 1], UP = [0, 1, 0];
+const lamp = (position, intensity = 100, color = WHITE) => ({
+  type: "point",
+  position,
+  color,
+  intensity,
+});
+/** Scene units are cells at five levels. */
+const stage = (objects, lights = []) =>
+  createScene(objects, { lights, bounds: cubeBounds(32), bake: { svo: { levels: 5 } } });
+const QUICK = { levels: 5, samples: 1, cones: 16, lightSamples: 4 };
+
+async function radianceOf(scene, settings, preset = {}, runtime = {}) {
+  return (await render(scene, {
+    mode: "gi",
+    size: [16, 16],
+    ...preset,
+    settings: { ...QUICK, ...settings },
+  }, runtime)).radiance;
+}
+
+/** The mean radiance that cones find over the hemispheres of [position, normal] pairs. */
+async function gathered(scene, points, { levels = 5, cones = 64, ...given } = {}) {
+  const injection = { bounces: 1, glow: true, sky: BLACK, step: 1, ...given };
+  const lighting = new VoxelLighting(await buildSvo(scene, { levels }));
+  using lit = await openLitScene(createFrame(scene, {}), {});
+  await lighting.inject(lit, injection, {});
+  const surface = {
+    count: points.length,
+    positions: points.flatMap(([at]) => at),
+    normals: points.flatMap(([, normal]) => normal),
+  };
+  const starts = await outOfCorners(surface, lit, lighting.svo.grid);
+  const means = await lighting.withCones(
+    injection.step,
+    {},
+    (gatherer) => gatherer.overHemispheres(starts, cones),
+  );
+  return [...overSky(means, injection.sky)].filter((_, at) => at % 3 === 0);
+}
+
+Deno.test("in a glowing room the cones gather the walls' radiance, for any normal, step and grid", async () => {
+  const random = seededRandom(1);
+  const points = [[[16, 3, 16], UP], [[3, 9, 5], [1, 0, 0]], [[28.5, 3, 28.5], UP]];
+  for (let i = 0; i < 30; i++) {
+    points.push([randomInBall(random).map((x) => 16 + 8 * x), normalize(randomInBall(random))]);
+  }
+  const walls = room([3, 3, 3], [29, 29, 29], { baseColor: BLACK, emission: [40, 40, 40] });
+  for (const scene of [stage([walls]), createScene([walls])]) {
+    for (const [levels, step] of [[4, 1], [5, 0.25], [6, 0.7], [7, 1]]) {
+      for (const radiance of await gathered(scene, points, { levels, step, bounces: 0 })) {
+        assertAlmostEquals(
+          radiance,
+          40,
+          0.05 * 40,
+          `${radiance} at ${levels} levels, step ${step}`,
+        );
+      }
+    }
+  }
+});
+
+Deno.test("each bounce in a glowing room adds the next term of the geometric series", async () => {
+  const scene = stage([
+    room([8, 8, 8], [24, 24, 24], { baseColor: [0.5, 0.5, 0.5], emission: WHITE }),
+  ]);
+  const camera = { position: [16, 16, 16], target: [20, 17, 24] };
+  for (const [bounces, expected] of [[0, 1.5], [1, 1.75], [2, 1.875]]) {
+    for (const emitters of ["voxels", "sampled"]) {
+      const cones = await radianceOf(scene, { bounces, emitters, lightSamples: 1024 }, {
+        camera,
+        size: [8, 8],
+      });
+      assertAlmostEquals(
+        meanRadiance(cones),
+        expected,
+        0.05 * (expected - 1),
+        `${emitters} ${bounces}: ${meanRadiance(cones)}`,
+      );
+    }
+    const paths = await render(scene, {
+      mode: "pathtrace",
+      camera,
+      size: [8, 8],
+      settings: { bounces, samples: 256 },
+    });
+    assertAlmostEquals(meanRadiance(paths.radiance), expected, 0.05 * (expected - 1));
+  }
+});
+
+Deno.test("a lone floor does not light itself, level or tilted", async () => {
+  const tilted = quad([[0, 4, 0], [0, 11, 32], [32, 24, 32], [32, 17, 0]]);
+  const camera = { position: [16, 60, 17], target: [16, 0, 16] };
+  for (const floor of [floorAt(8, 0, 32), floorAt(8.9, 0, 32), tilted]) {
+    const scene = stage([floor], [lamp([16, 20, 16])]);
+    const bounced = meanRadiance(await radianceOf(scene, { direct: false }, { camera }));
+    const direct = meanRadiance(await radianceOf(scene, { diffuse: false }, { camera }));
+    assert(direct > 0.01 && bounced <= 0.002 * direct, `${bounced} of ${direct}`);
+  }
+});
+
+Deno.test("a sealed room stays dark", async () => {
+  const scene = sealedRoom(5);
+  const [inside, outside] = await Promise.all(
+    scene.cameras.map((camera) => radianceOf(scene, {}, { camera })),
+  );
+  assert(
+    meanRadiance(inside) < 0.02 * meanRadiance(outside),
+    `${meanRadiance(inside)} of ${meanRadiance(outside)}`,
+  );
+});
+
+Deno.test("with two rooms and one lamp, the far room is dark and the lit wall is clean", async () => {
+  const scene = stage([room([0.5, 8, 8], [15, 24, 24]), room([17, 8, 8], [31.5, 24, 24])], [
+    lamp([7, 16, 16]),
+  ]);
+  const along = (x, normal) => Array.from({ length: 33 }, (_, i) => [[x, 16, 12 + i / 4], normal]);
+  const light = await gathered(scene, [
+    ...along(15, [-1, 0, 0]),
+    ...along(17, [1, 0, 0]),
+    ...along(31.5, [-1, 0, 0]),
+  ], { glow: false });
+  const lit = light.slice(0, 33), far = light.slice(33);
+  assert(Math.max(...far) < 0.02 * Math.min(...lit), `${Math.max(...far)} of ${Math.min(...lit)}`);
+  lit.slice(1).forEach((radiance, i) => assertAlmostEquals(radiance, lit[i], 0.02 * radiance));
+});
+
+Deno.test("sky light under an overhang rises smoothly, and as the form factor says", async () => {
+  const scene = stage([
+    floorAt(4, 0, 32, { baseColor: BLACK }),
+    block([0, 14, 0], [16, 16, 32], { baseColor: BLACK }),
+  ], [lamp([0, 0, 0], 0)]);
+  const points = Array.from({ length: 57 }, (_, i) => [[10 + i / 4, 4, 16], UP]);
+  const profile = await gathered(scene, points, { sky: WHITE, bounces: 0 });
+  profile.slice(1).forEach((light, i) =>
+    assert(light >= profile[i] && light < profile[i] + 0.02, `${i}: ${profile}`)
+  );
+  // A rectangle above a point, with one corner straight over it (Howell's catalogue, B-3).
+  const corner = (a, b) =>
+    [[a, b], [b, a]].reduce(
+      (sum, [u, v]) => sum + u / Math.hypot(1, u) * Math.atan(v / Math.hypot(1, u)),
+      0,
+    ) / (2 * Math.PI);
+  points.forEach(([[x]], i) =>
+    assertAlmostEquals(profile[i], 1 - 2 * (corner(x / 10, 1.6) - corner((x - 16) / 10, 1.6)), 0.15)
+  );
+});
+
+Deno.test("with bounds that are not a cube, light comes from the geometry and not from beyond", async () => {
+  const glowing = floorAt(1, -50, 50, { emission: WHITE, baseColor: BLACK, doubleSided: true });
+  const scene = createScene([glowing], { bounds: { min: [0, 0, 0], max: [6, 6, 5] } });
+  const [over, beside, outside] = await gathered(scene, [[[3, 3, 2.5], [0, -1, 0]], [[3, 3, 5.4], [
+    0,
+    0,
+    1,
+  ]], [[3, 3, 7], [0, 0, 1]]]);
+  assert(over > 0.5);
+  assertEquals([beside, outside], [0, 0]);
+});
+
+Deno.test("the Cornell box bleeds red and green, and is near the path tracer's", async () => {
+  const scene = cornellBox(), size = [24, 24];
+  const trace = async (bounces, samples) =>
+    (await render(scene, { mode: "pathtrace", size, settings: { bounces, samples } })).radiance;
+  const lampOnly = await trace(0, 64);
+  const skipped = { data: lampOnly.data.map((value) => Number(value > 0.5)) };
+  const error = relativeError(
+    await radianceOf(scene, { samples: 16, smoothing: 0, bounces: 1 }, { size }),
+    await trace(1, 64),
+    skipped,
+  );
+  assert(error < 0.15, `${error}`);
+
+  const { data } = await radianceOf(scene, { direct: false, color: false, bounces: 1 }, { size });
+  const redOverGreen = (x) => data[3 * (24 * 2 + x)] / data[3 * (24 * 2 + x) + 1];
+  const white = 18.387 * 0.885809 / (13.9873 * 0.698859);
+  assert(
+    redOverGreen(5) > 1.2 * white && redOverGreen(18) < 0.95 * white,
+    `${redOverGreen(5)} ${redOverGreen(18)} ${white}`,
+  );
+});
+
+Deno.test("lights of all three kinds add up, in HDR", async () => {
+  const objects = [floorAt(2, 0, 32), block([4, 2, 4], [8, 20, 28])];
+  const lights = [
+    lamp([20, 9, 9], 1e7, [1, 0, 0]),
+    {
+      type: "spot",
+      position: [25, 25, 16],
+      direction: [-1, -1, 0],
+      innerAngle: 10,
+      outerAngle: 30,
+      color: WHITE,
+      intensity: 1e7,
+    },
+    { type: "directional", direction: [-1, -1, 0], color: WHITE, intensity: 1e4 },
+  ];
+  const at = async (lights) =>
+    (await gathered(stage(objects, lights), [[[14, 2, 16], UP]], { glow: false }))[0];
+  const alone = await Promise.all(lights.map((light) => at([light])));
+  assert(alone.every((radiance) => radiance > 100));
+  assertAlmostEquals(await at(lights) / (alone[0] + alone[1] + alone[2]), 1, 1e-5);
+});
+
+Deno.test("a mirror's cone brings back the radiance of what it faces", async () => {
+  const mirror = floorAt(2, 0, 32, { baseColor: [0.5, 0.5, 0.5], metallic: 1, roughness: 0 });
+  const scene = stage([
+    mirror,
+    floorAt(28, 0, 32, { baseColor: BLACK, emission: [6, 6, 6], doubleSided: true }),
+  ]);
+  const camera = { position: [16, 12, 14], target: [16, 2, 16], fieldOfView: 20 };
+  assertAlmostEquals(meanRadiance(await radianceOf(scene, {}, { camera })), 3, 0.03);
+});
+
+Deno.test("a cone's shadow is dark within, clear without, and softer when wider", async () => {
+  const sun = { type: "directional", direction: [0, -1, 0], color: WHITE, intensity: Math.PI };
+  const scene = stage([floorAt(1, 0, 32, { baseColor: WHITE }), block([0, 24, 0], [16, 26, 32])], [
+    sun,
+  ]);
+  const camera = {
+    position: [16, 10, 16],
+    target: [16, 0, 16],
+    up: [0, 0, -1],
+    orthographicHeight: 0.5,
+  };
+  const penumbras = [];
+  for (const shadowAperture of [2, 20]) {
+    const { data } = await radianceOf(scene, { shadows: "cones", shadowAperture, diffuse: false }, {
+      camera,
+      size: [60, 1],
+    });
+    assertAlmostEquals(data[0], 0, 1e-3);
+    assertAlmostEquals(data.at(-1), 1, 1e-3);
+    penumbras.push(data.filter((light) => light > 0.02 && light < 0.98).length);
+  }
+  assert(penumbras[1] > 2 * penumbras[0], `${penumbras}`);
+});
+
+Deno.test("ambient occlusion is 1 in the open, and about a half at the foot of a wall", async () => {
+  const scene = stage([floorAt(1, 0, 32), block([0, 1, 0], [4, 32, 32])]);
+  const settings = {
+    ambient: 1,
+    color: false,
+    direct: false,
+    diffuse: false,
+    occlusionReach: 0.5,
+    cones: 64,
+  };
+  const at = async (x) =>
+    meanRadiance(
+      await radianceOf(scene, settings, {
+        size: [1, 1],
+        camera: { position: [x, 9, 16], target: [x, 0, 16] },
+      }),
+    );
+  assertAlmostEquals(await at(28), 1, 1e-3);
+  assertAlmostEquals(await at(6), 0.5, 0.1);
+});
+
+Deno.test("a moved light or object needs no new build, and a baked file gives the same picture", async () => {
+  const sceneWith = (x, lampX) =>
+    stage([floorAt(2, 0, 32), { ...block([x, 2, 9], [x + 6, 12, 20]), dynamic: true }], [
+      lamp([lampX, 14, 16]),
+    ]);
+  const preset = { mode: "gi", size: [12, 12], settings: QUICK };
+  const svo = await buildSvo(sceneWith(4, 0), { levels: 5 }), renderer = new ConeRenderer(svo);
+  const frames = await Promise.all(
+    [15, 28].map((lampX) => renderer.render(sceneWith(4, lampX), preset)),
+  );
+  assertEquals(frames[0].radiance, (await render(sceneWith(4, 15), preset)).radiance);
+  assertEquals(frames[1].radiance, (await render(sceneWith(4, 28), preset)).radiance);
+
+  const moved = sceneWith(18, 15), bytes = encodeSvo(await updateSvo(svo, moved));
+  const baked = () => Promise.resolve({ bytes, name: "svo.kiln" });
+  assertEquals(
+    (await render(moved, preset, {}, { baked })).radiance,
+    (await render(moved, preset)).radiance,
+  );
+  await assertRejects(
+    () => render(cornellBox(), preset, {}, { baked }),
+    InputError,
+    "bake it again",
+  );
+});
+
+Deno.test("what cannot be lit is refused, and an empty scene is the sky", async () => {
+  const scene = stage([floorAt(2, 0, 32)]);
+  await assertRejects(
+    () => radianceOf({ ...scene, bake: { svo: { descent: "legacy" } } }),
+    InputError,
+    "legacy",
+  );
+  await assertRejects(
+    () => radianceOf(scene, {}, {}, { limits: { gridCells: 50000 } }),
+    LimitError,
+    "bricks",
+  );
+  await assertRejects(
+    () => render(scene, { mode: "svo-nodes", settings: { level: 5 } }),
+    InputError,
+    "0 to 4",
+  );
+  assertEquals(meanRadiance(await radianceOf(createScene([]), { sky: [2, 2, 2] })), 2);
+});
+
+Deno.test("workers trace the same cones", async () => {
+  using pool = new WorkerPool(2);
+  const settings = { levels: 4, cones: 96, bounces: 1 };
+  assertEquals(
+    await radianceOf(cornellBox(), settings, {}, { pool }),
+    await radianceOf(cornellBox(), settings),
+  );
+});
+
+gpuTest(
+  "WGSL cones agree with TypeScript's, with the bricks spread over several buffers",
+  async (gpu) => {
+    const lighting = new VoxelLighting(await buildSvo(cornellBox(), { levels: 5 }));
+    using scene = await openLitScene(createFrame(cornellBox(), {}), {});
+    await lighting.inject(scene, { bounces: 1, glow: false, sky: BLACK, step: 1 }, {});
+    const random = seededRandom(2), count = 2000;
+    const vectors = (map) => Array.from({ length: count }, () => map(randomInBall(random))).flat();
+    const points = {
+      count,
+      positions: vectors((v) => v.map((x) => 278 + 400 * x)),
+      normals: vectors(normalize),
+    };
+    const aims = {
+      directions: points.normals,
+      spreads: Array.from({ length: count }, () => random() ** 3),
+    };
+    const trace = (runtime) =>
+      lighting.withCones(0.5, runtime, (cones) => cones.along(points, aims));
+    const expected = await trace({}),
+      actual = await trace({ gpu, onWarning: (text) => assert(false, text) });
+    assert(lighting.bricks.texels.byteLength > 2 ** 21 && expected.some((value) => value > 0.1));
+    // A hundred steps, each with float32's error in a position of up to 32 cells.
+    expected.forEach((value, at) => assertAlmostEquals(actual[at], value, 100 * 32 * 2 ** -23));
+  },
+  { limits: { maxStorageBufferBindingSize: 2 ** 21 } },
+);

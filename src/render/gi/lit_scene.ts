@@ -1,0 +1,41 @@
+import type { RayCaster } from "../../bvh/rays.ts";
+import type { Runtime } from "../../gpu/runtime.ts";
+import { EmitterSampler } from "../../scene/emitters.ts";
+import { SurfaceReader } from "../../scene/surface.ts";
+import { LightArrival } from "../../view/light.ts";
+import { isEmissive, type Material } from "../../view/material.ts";
+import { loadTextures } from "../../view/textures.ts";
+import { createFrameCaster } from "../camera_rays.ts";
+import type { Frame } from "../mode.ts";
+
+/** A frame's triangles and all that gives light in it, ready for rays. */
+export interface LitScene extends Disposable {
+  caster: RayCaster;
+  surface: SurfaceReader;
+  materials: Material[];
+  lamps: LightArrival[];
+  emitters: EmitterSampler;
+  /** The largest radiance of any channel of any emitter. */
+  peakEmission: number;
+}
+
+export async function openLitScene(frame: Frame, runtime: Runtime): Promise<LitScene> {
+  const { instances, lights } = frame.model;
+  const materials = [...new Set(instances.flatMap(({ materials }) => materials))];
+  const [samplers, caster] = await Promise.all([
+    loadTextures(new Set(materials), runtime),
+    createFrameCaster(frame, runtime),
+  ]);
+  return {
+    caster,
+    surface: new SurfaceReader(instances, samplers),
+    materials,
+    lamps: lights.map((light) => new LightArrival(light)),
+    emitters: new EmitterSampler(instances, samplers),
+    peakEmission: materials.filter(isEmissive).reduce(
+      (peak, { emission }) => Math.max(peak, ...emission),
+      0,
+    ),
+    [Symbol.dispose]: () => caster[Symbol.dispose](),
+  };
+}

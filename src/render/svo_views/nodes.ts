@@ -1,0 +1,72 @@
+// Mode "svo-nodes": the nodes of one level, with one colour for the children of each parent.
+
+import { z } from "zod";
+import { sequence } from "../../core/arrays.ts";
+import { InputError } from "../../core/errors.ts";
+import { strictObject } from "../../core/schema.ts";
+import { idColor } from "../../image/color.ts";
+import { mortonEncode } from "../../math/morton.ts";
+import { radixSort } from "../../math/radix_sort.ts";
+import type { VoxelGrid } from "../../svo/grid.ts";
+import { levelRanges, nodeSide } from "../../svo/octree/octree.ts";
+import { levelsSchema } from "../../svo/options.ts";
+import { rgb10Part } from "../../svo/packing.ts";
+import type { Svo } from "../../svo/svo.ts";
+import { frameSvo } from "../gi/frame_svo.ts";
+import type { RenderMode } from "../mode.ts";
+import { type Cubes, drawCubes, SIDE_SHADES } from "./cubes.ts";
+
+const DEFAULT_LEVEL = 4;
+const BORDER_COLOR = [0.3, 0.3, 0.3];
+
+export const levelSettings = { levels: levelsSchema.optional(), level: z.int().min(0).optional() };
+
+const settings = strictObject({ ...levelSettings, border: z.boolean().default(false) });
+
+export const nodesMode: RenderMode<z.output<typeof settings>> = {
+  settings,
+  bakedStage: "svo",
+  async render(frame, { levels, level: wanted, border }, runtime) {
+    const svo = await frameSvo(frame, levels, runtime), level = chooseLevel(svo, wanted);
+    const cubes = nodeCubes(svo, level, border);
+    const image = await drawCubes(cubes, frame.view, runtime);
+    return { image, device: "TypeScript", counts: { level, nodes: cubes.cells.length } };
+  },
+};
+
+export function chooseLevel({ grid: { levels } }: Svo, wanted?: number): number {
+  if (wanted === undefined || wanted < levels) return wanted ?? Math.min(DEFAULT_LEVEL, levels - 1);
+  throw new InputError(`There is no level ${wanted}: this octree's are 0 to ${levels - 1}`);
+}
+
+export function nodeCubes(svo: Svo, level: number, border = false): Cubes {
+  const { grid, cells, nodes } = nodesAsCells(svo, level, border);
+  const colors = Array.from(
+    nodes,
+    (node, i) => node < svo.octree.borderStarts[0] ? idColor(cells[i] >>> 3) : BORDER_COLOR,
+  );
+  const paint: Cubes["paint"] = ({ index, axis }, _, color) => {
+    for (let k = 0; k < 3; k++) color[k] = SIDE_SHADES[axis] * colors[index][k];
+  };
+  return { grid, cells, paint };
+}
+
+/** A level's nodes as the cells of a coarser grid, and the node that each of those is. */
+export function nodesAsCells(
+  { grid, octree }: Svo,
+  level: number,
+  border: boolean,
+): { grid: VoxelGrid; cells: Uint32Array; nodes: Uint32Array } {
+  const side = nodeSide(octree, level);
+  const ranges = levelRanges(octree, level).slice(0, border ? 2 : 1);
+  const nodes = sequence(octree.positions.length).filter((node) =>
+    ranges.some(([begin, end]) => node >= begin && node < end)
+  );
+  const cells = nodes.map((node) => {
+    const [x, y, z] = [0, 1, 2].map((axis) => rgb10Part(octree.positions[node], axis) / side);
+    return mortonEncode(x, y, z);
+  });
+  radixSort({ keys: cells, values: nodes });
+  const levels = grid.levels - Math.log2(side);
+  return { grid: { levels, origin: grid.origin, cellSize: grid.cellSize * side }, cells, nodes };
+}

@@ -1,0 +1,18 @@
+import { GpuError } from "../../core/errors.ts";
+import type { Gpu } from "../../gpu/gpu.ts";
+import type { Runtime } from "../../gpu/runtime.ts";
+
+/** Runs a step on the GPU if there is one and it has room. Both versions give the same result. */
+export async function onGpuOrCpu<T>(
+  { gpu, onWarning }: Runtime,
+  onGpu: (gpu: Gpu) => Promise<T>,
+  onCpu: () => T | Promise<T>,
+): Promise<T> {
+  try {
+    if (gpu) return await onGpu(gpu);
+  } catch (error) {
+    if (!(error instanceof GpuError && error.failure === "limit")) throw error;
+    onWarning?.(`A step of the octree runs on the CPU: ${error.message}`);
+  }
+  return await onCpu();
+}

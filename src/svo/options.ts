@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { type Schema, strictObject } from "../core/schema.ts";
+
+/** A packed position has 10 bits an axis. */
+export const MAX_LEVELS = 10;
+
+/** How a scene becomes an octree. */
+export interface SvoOptions {
+  /** From 1 to 10. The grid has 2 ** levels cells a side. Default: 8. */
+  levels: number;
+  /**
+   * Which cells are marked. "overlap", the default: all that a triangle touches. "thin": enough of
+   * those to stop any path through cells' faces. "solid": those of "overlap", and all inside.
+   */
+  voxelization: "overlap" | "thin" | "solid";
+  /** "legacy" repeats a mistake of the original implementation. Default: "correct". */
+  descent: "correct" | "legacy";
+}
+
+export const levelsSchema = z.int().min(1).max(MAX_LEVELS);
+
+export const svoOptionsSchema: Schema<SvoOptions> = strictObject({
+  levels: levelsSchema.default(8),
+  voxelization: z.enum(["overlap", "thin", "solid"]).default("overlap"),
+  descent: z.enum(["correct", "legacy"]).default("correct"),
+});

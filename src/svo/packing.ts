@@ -1,0 +1,56 @@
+// The fixed-point formats of positions and surface data. Each value is one u32.
+
+const TEN_BITS = 1023;
+
+/** rgb10_a2ui: x in the lowest ten bits, then y, then z. The two highest are left at zero. */
+export function packRgb10(x: number, y: number, z: number): number {
+  return x | (y << 10) | (z << 20);
+}
+
+export function rgb10Part(packed: number, axis: number): number {
+  return (packed >>> (10 * axis)) & TEN_BITS;
+}
+
+/** A linear colour, clamped to 0 to 1. */
+export function packColor(red: number, green: number, blue: number): number {
+  return packRgb10(toTenBits(red), toTenBits(green), toTenBits(blue));
+}
+
+function toTenBits(value: number): number {
+  return value >= 1 ? TEN_BITS : value > 0 ? (TEN_BITS * value + 0.5) | 0 : 0;
+}
+
+export function colorPart(packed: number, channel: number): number {
+  return rgb10Part(packed, channel) / TEN_BITS;
+}
+
+/** The direction of a vector, with -1 to 1 as 0 to 1022 so that zero is exact. */
+export function packNormal(x: number, y: number, z: number): number {
+  const scale = 511 / (Math.sqrt(x * x + y * y + z * z) || 1);
+  return packRgb10((x * scale + 511.5) | 0, (y * scale + 511.5) | 0, (z * scale + 511.5) | 0);
+}
+
+export function normalPart(packed: number, axis: number): number {
+  return rgb10Part(packed, axis) / 511 - 1;
+}
+
+/** What a mantissa of 1 is worth at each exponent. Doubling is exact on every platform. */
+const MANTISSA_UNITS = new Float64Array(256);
+MANTISSA_UNITS[136] = 1;
+for (let e = 137; e < 256; e++) MANTISSA_UNITS[e] = 2 * MANTISSA_UNITS[e - 1];
+for (let e = 135; e >= 0; e--) MANTISSA_UNITS[e] = MANTISSA_UNITS[e + 1] / 2;
+
+/** Radiance as three 8-bit mantissas and a shared exponent (Ward, "Real Pixels", 1991). */
+export function packRadiance(red: number, green: number, blue: number): number {
+  const peak = Math.max(red, green, blue);
+  if (!(peak > 0)) return 0;
+  let exponent = 128;
+  while (exponent > 0 && peak <= 255 * MANTISSA_UNITS[exponent - 1]) exponent--;
+  while (exponent < 255 && peak > 255 * MANTISSA_UNITS[exponent]) exponent++;
+  const mantissa = (value: number) => Math.min(255, Math.round(value / MANTISSA_UNITS[exponent]));
+  return (mantissa(red) | (mantissa(green) << 8) | (mantissa(blue) << 16) | (exponent << 24)) >>> 0;
+}
+
+export function radiancePart(packed: number, channel: number): number {
+  return ((packed >>> (8 * channel)) & 255) * MANTISSA_UNITS[packed >>> 24];
+}

@@ -1,0 +1,106 @@
+// svo.kiln: the structure and the fixed-point surface, with no light. See docs/formats/svo.md.
+
+import { z } from "zod";
+import type { Format } from "../container/layout.ts";
+import { Container } from "../container/read.ts";
+import { type Contents, prefixed, writeContainer } from "../container/write.ts";
+import { boundsSchema, strictObject, vec3Schema } from "../core/schema.ts";
+import type { Octree } from "./octree/octree.ts";
+import { type SvoOptions, svoOptionsSchema } from "./options.ts";
+import type { Svo, VoxelLayer } from "./svo.ts";
+import { svoProblem } from "./validate.ts";
+
+export const SVO_FORMAT: Format = { kind: "svo", version: 1 };
+
+const NEIGHBOR_NAMES = ["x", "xNegative", "y", "yNegative", "z", "zNegative"];
+
+const infoSchema = strictObject({
+  origin: vec3Schema,
+  cellSize: z.number().positive(),
+  bounds: boundsSchema,
+});
+
+/** The bytes of svo.kiln. */
+export function encodeSvo(svo: Svo): Uint8Array {
+  return writeContainer(SVO_FORMAT, { options: svo.options, ...storeSvo(svo) });
+}
+
+/** Opens and checks the bytes of svo.kiln. Errors call the file `name`. */
+export function decodeSvo(bytes: Uint8Array, name = "svo.kiln"): Svo {
+  return loadSvo(new Container(bytes, name, SVO_FORMAT));
+}
+
+export function storeSvo(
+  { grid, bounds, fixed, moving, octree }: Svo,
+): Pick<Contents, "info" | "arrays"> {
+  const { nodePool, levelStarts, borderStarts, positions, neighbors } = octree;
+  const layerArrays = ({ voxels, colors, faces }: VoxelLayer) => ({
+    voxels,
+    colors,
+    ...prefixed("faces.", { ...faces }),
+  });
+  return {
+    info: { origin: grid.origin, cellSize: grid.cellSize, bounds },
+    arrays: {
+      nodePool,
+      levelStarts,
+      borderStarts,
+      positions,
+      ...Object.fromEntries(NEIGHBOR_NAMES.map((name, i) => [`neighbors.${name}`, neighbors[i]])),
+      ...prefixed("fixed.", layerArrays(fixed)),
+      ...prefixed("moving.", layerArrays(moving)),
+    },
+  };
+}
+
+/** Lighting follows every pointer without looking, so all the invariants are checked here. */
+export function loadSvo(file: Container): Svo {
+  const options = file.metadata("options", svoOptionsSchema);
+  const { origin, cellSize, bounds } = file.metadata("info", infoSchema);
+  const svo = {
+    options,
+    grid: { levels: options.levels, origin, cellSize },
+    bounds,
+    fixed: loadLayer(file, "fixed."),
+    moving: loadLayer(file, "moving."),
+    octree: loadOctree(file, options),
+  };
+  const problem = svoProblem(svo);
+  file.check(problem === undefined, problem ?? "");
+  return svo;
+}
+
+function loadOctree(file: Container, { levels, descent }: SvoOptions): Octree {
+  const levelStarts = file.array("levelStarts", "U32", levels + 1);
+  const borderStarts = file.array("borderStarts", "U32", levels + 1);
+  const nodes = borderStarts[levels];
+  return {
+    levels,
+    descent,
+    nodePool: file.array("nodePool", "U32", 8 * levelStarts[levels]),
+    levelStarts,
+    borderStarts,
+    positions: file.array("positions", "U32", nodes),
+    neighbors: NEIGHBOR_NAMES.map((name) => file.array(`neighbors.${name}`, "U32", nodes)),
+  };
+}
+
+function loadLayer(file: Container, prefix: string): VoxelLayer {
+  const voxels = file.array(`${prefix}voxels`, "U32");
+  const cells = file.array(`${prefix}faces.cells`, "U32");
+  const words = (name: string) => file.array(`${prefix}faces.${name}`, "U32", cells.length);
+  const bytes = (name: string) => file.array(`${prefix}faces.${name}`, "U8", cells.length);
+  return {
+    voxels,
+    colors: file.array(`${prefix}colors`, "U32", voxels.length),
+    faces: {
+      cells,
+      directions: bytes("directions"),
+      coverages: bytes("coverages"),
+      points: words("points"),
+      normals: words("normals"),
+      colors: words("colors"),
+      emissions: words("emissions"),
+    },
+  };
+}

@@ -1,0 +1,178 @@
+// From a scene to its octree: fragments, then voxels and their faces, then nodes.
+
+import { arrayLike, sequence, type TypedArray } from "../core/arrays.ts";
+import { parseWith } from "../core/schema.ts";
+import type { ModelInstance } from "../formats/model.ts";
+import type { Runtime } from "../gpu/runtime.ts";
+import { type Bounds, isEmpty } from "../math/bounds.ts";
+import { radixSort } from "../math/radix_sort.ts";
+import { checkTriangles } from "../mesh/mesh.ts";
+import { type Scene, sceneBounds, sceneModel } from "../scene/scene.ts";
+import { gridAround, gridBounds, type VoxelGrid } from "./grid.ts";
+import { buildOctree } from "./octree/build.ts";
+import type { Octree } from "./octree/octree.ts";
+import { type SvoOptions, svoOptionsSchema } from "./options.ts";
+import { colorPart, packColor } from "./packing.ts";
+import { pickFaces, withoutBuriedFaces } from "./voxelize/buried.ts";
+import { sampleFaces, type VoxelFaces } from "./voxelize/faces.ts";
+import { distinct, makeFragments, type VoxelFragments } from "./voxelize/fragments.ts";
+import { limitsInSteps, snapToGrid } from "./voxelize/grid_mesh.ts";
+import { interiorCells } from "./voxelize/solid.ts";
+
+/** Some objects, voxelized. */
+export interface VoxelLayer {
+  /** The Morton codes of the occupied cells, in rising order. */
+  voxels: Uint32Array;
+  /** The mean packed colour of each voxel's fragments. Inside a solid it is black. */
+  colors: Uint32Array;
+  /** The surface that light is injected into. */
+  faces: VoxelFaces;
+}
+
+/** A voxelized scene and its sparse octree, with no light in it yet. */
+export interface Svo {
+  /** What it was built with. */
+  options: SvoOptions;
+  /** Where its cells are. */
+  grid: VoxelGrid;
+  /** Geometry outside these is left out. */
+  bounds: Bounds;
+  /** The objects that stay where they are. */
+  fixed: VoxelLayer;
+  /** The dynamic objects. */
+  moving: VoxelLayer;
+  /** Over the voxels of both layers. */
+  octree: Octree;
+}
+
+type Setting = Pick<Svo, "options" | "grid" | "bounds">;
+
+/** Voxelizes a scene and builds its octree, on `runtime.gpu` if there is one. */
+export async function buildSvo(
+  scene: Scene,
+  options: Partial<SvoOptions> = {},
+  runtime: Runtime = {},
+): Promise<Svo> {
+  const setting = settingOf(scene, options);
+  const fixed = await voxelizeLayer(instancesOf(scene, setting, false), setting, runtime);
+  return await updateSvo({ ...setting, fixed }, scene, runtime);
+}
+
+/**
+ * The octree with the scene's dynamic objects where they are now. Only they are voxelized again.
+ * The grid stays, so give the scene `bounds` that hold all the places that they may go.
+ */
+export async function updateSvo(
+  svo: Pick<Svo, "options" | "grid" | "bounds" | "fixed">,
+  scene: Scene,
+  runtime: Runtime = {},
+): Promise<Svo> {
+  const { options, grid, bounds, fixed } = svo;
+  const moving = await voxelizeLayer(instancesOf(scene, svo, true), svo, runtime);
+  const octree = await buildOctree(voxelsOf({ fixed, moving }), options, runtime);
+  return { options, grid, bounds, fixed, moving, octree };
+}
+
+/** The fragment list of a whole scene, and its grid. A solid's inside has no fragments. */
+export async function voxelizeScene(
+  scene: Scene,
+  options: Partial<SvoOptions> = {},
+  runtime: Runtime = {},
+): Promise<{ grid: VoxelGrid; fragments: VoxelFragments }> {
+  const { grid, bounds, options: { voxelization } } = settingOf(scene, options);
+  const { instances } = sceneModel(scene, bounds);
+  const mesh = snapToGrid(instances, grid, limitsInSteps(bounds, grid));
+  return {
+    grid,
+    fragments: await makeFragments(instances, mesh, grid, voxelization === "thin", runtime),
+  };
+}
+
+/** The Morton codes of all occupied cells, in rising order. */
+export function voxelsOf({ fixed, moving }: Pick<Svo, "fixed" | "moving">): Uint32Array {
+  return union(fixed.voxels, moving.voxels);
+}
+
+/** The packed colour of each of `voxelsOf`. A moving object hides a fixed one. */
+export function colorsOf({ fixed, moving }: Svo): Uint32Array {
+  let nextFixed = 0, nextMoving = 0;
+  return voxelsOf({ fixed, moving }).map((voxel) => {
+    const behind = fixed.voxels[nextFixed] === voxel ? fixed.colors[nextFixed++] : 0;
+    return moving.voxels[nextMoving] === voxel ? moving.colors[nextMoving++] : behind;
+  });
+}
+
+/** The faces of both layers, in order of cell. */
+export function facesOf({ fixed: { faces: first }, moving: { faces: second } }: Svo): VoxelFaces {
+  if (second.cells.length === 0) return first;
+  const faces = {
+    cells: joined(first.cells, second.cells),
+    directions: joined(first.directions, second.directions),
+    coverages: joined(first.coverages, second.coverages),
+    points: joined(first.points, second.points),
+    normals: joined(first.normals, second.normals),
+    colors: joined(first.colors, second.colors),
+    emissions: joined(first.emissions, second.emissions),
+  };
+  const order = sequence(faces.cells.length);
+  radixSort({ keys: faces.cells.slice(), values: order });
+  return pickFaces(faces, order);
+}
+
+function settingOf(scene: Scene, given: Partial<SvoOptions>): Setting {
+  const options = parseWith(svoOptionsSchema, given, "svo");
+  for (const { id, geometry } of scene.objects) {
+    if (geometry.type === "triangleMesh") checkTriangles(geometry.mesh, `Object ${id}`);
+  }
+  const bounds = sceneBounds(scene), grid = gridAround(bounds, options.levels);
+  return { options, grid, bounds: isEmpty(bounds) ? gridBounds(grid) : bounds };
+}
+
+function instancesOf(scene: Scene, { bounds }: Setting, dynamic: boolean): ModelInstance[] {
+  const objects = scene.objects.filter((object) => object.dynamic === dynamic);
+  return sceneModel({ ...scene, objects }, bounds).instances;
+}
+
+async function voxelizeLayer(
+  instances: ModelInstance[],
+  { options: { voxelization }, grid, bounds }: Setting,
+  runtime: Runtime,
+): Promise<VoxelLayer> {
+  const limits = limitsInSteps(bounds, grid);
+  const mesh = snapToGrid(instances, grid, limits);
+  const fragments = await makeFragments(instances, mesh, grid, voxelization === "thin", runtime);
+  const surface = distinct(fragments.cells);
+  const voxels = voxelization === "solid"
+    ? union(surface, interiorCells(instances, grid, limits, runtime))
+    : surface;
+  const faces = withoutBuriedFaces(
+    sampleFaces(fragments, mesh, instances, grid.levels),
+    grid.levels,
+  );
+  return { voxels, colors: meanColors(voxels, fragments), faces };
+}
+
+function meanColors(voxels: Uint32Array, { cells, colors }: VoxelFragments): Uint32Array {
+  let fragment = 0;
+  return voxels.map((voxel) => {
+    let red = 0, green = 0, blue = 0, count = 0;
+    for (; cells[fragment] === voxel; fragment++, count++) {
+      red += colorPart(colors[fragment], 0);
+      green += colorPart(colors[fragment], 1);
+      blue += colorPart(colors[fragment], 2);
+    }
+    return count === 0 ? 0 : packColor(red / count, green / count, blue / count);
+  });
+}
+
+/** `first` is sorted and has no repeats, and so is the result. */
+function union(first: Uint32Array, second: Uint32Array): Uint32Array {
+  return second.length === 0 ? first : distinct(joined(first, second).sort());
+}
+
+function joined<T extends TypedArray>(first: T, second: T): T {
+  const both = arrayLike(first, first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  return both;
+}

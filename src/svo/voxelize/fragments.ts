@@ -1,0 +1,146 @@
+// The voxel fragment list: one entry for each cell that each triangle marks.
+
+import { materialOf, type ModelInstance } from "../../formats/model.ts";
+import type { Runtime } from "../../gpu/runtime.ts";
+import { mortonCoordinate } from "../../math/morton.ts";
+import type { KeyedValues } from "../../math/radix_sort.ts";
+import { transformPoint } from "../../math/transform.ts";
+import { cross, dot, scale, subtract, type Vec3 } from "../../math/vec3.ts";
+import { triangleAt } from "../../mesh/mesh.ts";
+import { SurfaceReader } from "../../scene/surface.ts";
+import { isEmissive, type Material } from "../../view/material.ts";
+import { loadTextures, type Samplers } from "../../view/textures.ts";
+import { onGpuOrCpu } from "../gpu/fallback.ts";
+import { findCellsOnGpu } from "../gpu/find_cells.ts";
+import type { VoxelGrid } from "../grid.ts";
+import { packColor, packRadiance } from "../packing.ts";
+import { findCells } from "./find_cells.ts";
+import type { GridMesh } from "./grid_mesh.ts";
+
+/** One element a fragment in each array, in order of cell and then of triangle. */
+export interface VoxelFragments {
+  /** The cell's position as a Morton code, with x in the lowest bit. */
+  cells: Uint32Array;
+  /** The triangle's number among all that were voxelized. */
+  triangles: Uint32Array;
+  /** The base colour with its textures: linear, ten bits a channel, red lowest. */
+  colors: Uint32Array;
+  /** The triangle's normal, with -1 to 1 as 0 to 1022 in ten bits an axis. */
+  normals: Uint32Array;
+  /** The radiance given off: red, green and blue bytes times 2 ** (the highest byte - 136). */
+  emissions: Uint32Array;
+}
+
+export async function makeFragments(
+  instances: readonly ModelInstance[],
+  mesh: GridMesh,
+  grid: VoxelGrid,
+  thin: boolean,
+  runtime: Runtime,
+): Promise<VoxelFragments> {
+  const find = () =>
+    onGpuOrCpu(
+      runtime,
+      (gpu) => findCellsOnGpu(gpu, mesh, grid.levels, thin, runtime),
+      () => findCells(mesh, grid.levels, thin, runtime),
+    );
+  const materials = new Set(instances.flatMap(({ materials }) => materials));
+  const [samplers, pairs] = await Promise.all([loadTextures(materials, runtime), find()]);
+  return shadeFragments(pairs, instances, mesh, grid, samplers);
+}
+
+function shadeFragments(
+  { keys: cells, values: triangles }: KeyedValues,
+  instances: readonly ModelInstance[],
+  mesh: GridMesh,
+  grid: VoxelGrid,
+  samplers: Samplers,
+): VoxelFragments {
+  const colors = new Uint32Array(cells.length);
+  const normals = new Uint32Array(cells.length);
+  const emissions = new Uint32Array(cells.length);
+  const surface = new CellSurfaceReader(instances, grid, samplers);
+  let material: Material | undefined, color = 0, emission = 0, isTextured = false, emits = false;
+  for (let i = 0; i < cells.length; i++) {
+    const triangle = triangles[i],
+      index = mesh.instances[triangle],
+      source = mesh.sources[triangle];
+    const instance = instances[index];
+    if (material !== materialOf(instance, source)) {
+      material = materialOf(instance, source);
+      emits = isEmissive(material);
+      color = packColor(...material.baseColor);
+      emission = emits ? packRadiance(...material.emission) : 0;
+      isTextured = Boolean(material.baseColorTexture ?? material.emissionTexture);
+    }
+    normals[i] = mesh.normals[triangle];
+    colors[i] = color;
+    emissions[i] = emission;
+    if (!isTextured && !instance.mesh.colors) continue;
+
+    surface.readNear(index, source, cells[i]);
+    const { baseColor, emission: glow } = surface;
+    colors[i] = packColor(baseColor[0], baseColor[1], baseColor[2]);
+    if (emits) emissions[i] = packRadiance(glow[0], glow[1], glow[2]);
+  }
+  return { cells, triangles, colors, normals, emissions };
+}
+
+/** Reads a triangle's surface under a cell's centre, with textures averaged over the cell. */
+class CellSurfaceReader extends SurfaceReader {
+  readonly #instances: readonly ModelInstance[];
+  readonly #grid: VoxelGrid;
+  // The last triangle, its first vertex, and how u and v grow with the distance from that.
+  #instance = -1;
+  #triangle = -1;
+  #corner: Vec3 = [0, 0, 0];
+  #uGradient: Vec3 = [0, 0, 0];
+  #vGradient: Vec3 = [0, 0, 0];
+
+  constructor(instances: readonly ModelInstance[], grid: VoxelGrid, samplers: Samplers) {
+    super(instances, samplers);
+    this.#instances = instances;
+    this.#grid = grid;
+  }
+
+  readNear(instance: number, triangle: number, cell: number): void {
+    if (instance !== this.#instance || triangle !== this.#triangle) {
+      this.#setTriangle(instance, triangle);
+    }
+    const { origin, cellSize } = this.#grid;
+    let u = 0, v = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      const offset = origin[axis] + (mortonCoordinate(cell, axis) + 0.5) * cellSize -
+        this.#corner[axis];
+      u += offset * this.#uGradient[axis];
+      v += offset * this.#vGradient[axis];
+    }
+    // The centre may be beside the triangle, where its texture holds something else.
+    u = Math.max(0, u);
+    v = Math.max(0, v);
+    const sum = Math.max(1, u + v);
+    this.read(instance, triangle, u / sum, v / sum, cellSize);
+  }
+
+  #setTriangle(instance: number, triangle: number): void {
+    const { mesh, transform } = this.#instances[instance];
+    const [a, b, c] = triangleAt(mesh, triangle).map((point) => transformPoint(transform, point));
+    const toB = subtract(b, a), toC = subtract(c, a), normal = cross(toB, toC);
+    const perSquare = 1 / (dot(normal, normal) || Infinity);
+    this.#instance = instance;
+    this.#triangle = triangle;
+    this.#corner = a;
+    this.#uGradient = scale(cross(toC, normal), perSquare);
+    this.#vGradient = scale(cross(normal, toB), perSquare);
+  }
+}
+
+/** The distinct values of a sorted list. */
+export function distinct(sorted: Uint32Array): Uint32Array {
+  const values = new Uint32Array(sorted.length);
+  let count = 0;
+  for (let i = 0; i < sorted.length; i++) {
+    if (i === 0 || sorted[i] !== sorted[i - 1]) values[count++] = sorted[i];
+  }
+  return values.slice(0, count);
+}
