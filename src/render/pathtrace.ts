@@ -3,8 +3,9 @@
 
 import { z } from "zod";
 import { RAY_FLOATS } from "../bvh/rays.ts";
+import { sequence } from "../core/arrays.ts";
 import { strictObject } from "../core/schema.ts";
-import { hash32 } from "../math/random.ts";
+import { hash32, seededRandom } from "../math/random.ts";
 import { addScaled, dot, scale, tangentsOf, type Vec3, vec3At } from "../math/vec3.ts";
 import { type Band, castCameraRays } from "./camera_rays.ts";
 import { DirectLight } from "./direct_light.ts";
@@ -45,15 +46,15 @@ interface Paths {
   pixels: Uint32Array;
   /** Three numbers a path: the share of the light at its end that reaches the camera. */
   throughputs: Float32Array;
-  /** 0 after a matt reflection, whose direct light has counted the emitters already. */
-  seesEmission: Uint8Array;
+  /** After a matt reflection, the probability of the ray per steradian. Otherwise Infinity. */
+  densities: Float32Array;
 }
 
 function createPaths(count: number): Paths {
   return {
     pixels: new Uint32Array(count),
     throughputs: new Float32Array(3 * count).fill(1),
-    seesEmission: new Uint8Array(count).fill(1),
+    densities: new Float32Array(count).fill(Infinity),
   };
 }
 
@@ -62,12 +63,19 @@ class PathTracer {
   readonly #frame: Frame;
   readonly #scene: LitScene;
   readonly #settings: Settings;
+  /** For each bounce, the order of the emitters' samples. In the camera's order they would be biased. */
+  readonly #emitterOrders: Uint32Array[];
 
   constructor(frame: Frame, scene: LitScene, settings: Settings) {
     this.film = new Film(frame.view, settings.samples);
     this.#frame = frame;
     this.#scene = scene;
     this.#settings = settings;
+    const random = seededRandom(settings.seed);
+    this.#emitterOrders = Array.from({ length: settings.bounces + 1 }, () => {
+      const keys = Float64Array.from({ length: settings.samples }, random);
+      return sequence(settings.samples).sort((a, b) => keys[a] - keys[b]);
+    });
   }
 
   async follow(cameraBand: Band): Promise<void> {
@@ -79,7 +87,7 @@ class PathTracer {
     for (let bounce = 0; band.count > 0; bounce++) {
       // With `firstPixel` at 0, a point's "pixel" is the number of its ray.
       const points = this.#pointsOf(band);
-      this.#addEmission(points, paths);
+      this.#addEmission(band, points, paths);
       if (bounce > bounces) break;
       await this.#addDirectLight(points, paths, bounce, band.sample);
 
@@ -103,11 +111,17 @@ class PathTracer {
     this.film.add(pixels[path], channel, throughputs[3 * path + channel] * radiance);
   }
 
-  #addEmission(points: ReflectingPoints, paths: Paths): void {
-    for (let point = 0; point < points.count; point++) {
+  /** A matt ray shares an emitter with the direct light's sample of it (Veach and Guibas 1995). */
+  #addEmission({ hits }: Band, points: ReflectingPoints, paths: Paths): void {
+    const { surface, emitters } = this.#scene, { emissions } = points;
+    for (let point = 0, at = 0; point < points.count; point++, at += 3) {
+      if (emissions[at] + emissions[at + 1] + emissions[at + 2] === 0) continue;
       const path = points.pixels[point];
-      if (!paths.seesEmission[path] || points.isUnlit[point]) continue;
-      for (let k = 0; k < 3; k++) this.#add(paths, path, k, points.emissions[3 * point + k]);
+      surface.read(hits.instance[path], hits.face[path], hits.u[path], hits.v[path]);
+      const cosine = Math.max(1e-6, points.facings[point]);
+      const rival = emitters.densityOf(surface.material) * hits.distance[path] ** 2 / cosine;
+      const share = points.isUnlit[point] ? 0 : 1 / (1 + rival / paths.densities[path]);
+      for (let k = 0; k < 3; k++) this.#add(paths, path, k, share * emissions[at + k]);
     }
   }
 
@@ -123,7 +137,9 @@ class PathTracer {
     const salt = hash32(hash32(seed) + bounce);
     const pixels = points.pixels.map((path) => hash32(paths.pixels[path] ^ salt));
     const glow = new DirectLight({ ...points, pixels }, this.#scene.caster);
-    if (emitters.count > 0) await glow.addEmitters(emitters, sample, samples, 1 / Math.PI);
+    glow.sharesEmitters = true;
+    const turn = this.#emitterOrders[bounce][sample];
+    if (emitters.count > 0) await glow.addEmitters(emitters, turn, samples, 1 / Math.PI);
 
     for (let point = 0; point < points.count; point++) {
       if (bounce === 0 && points.isUnlit[point]) continue;
@@ -135,23 +151,19 @@ class PathTracer {
     }
   }
 
-  /** Picks each path's next direction. After the last bounce only the sky and gloss can add light. */
+  /** Picks each path's next direction. */
   #scatter(
     points: ReflectingPoints,
     before: Paths,
     bounce: number,
     sample: number,
   ): { rays: Float32Array; paths: Paths } {
-    const isLast = bounce === this.#settings.bounces;
-    const hasSky = this.#settings.sky.some((channel) => channel > 0);
     const rays = new Float32Array(RAY_FLOATS * points.count), paths = createPaths(points.count);
     let count = 0;
     for (let point = 0; point < points.count; point++) {
       const path = points.pixels[point], pixel = before.pixels[path];
       const isGloss = this.#pick(pixel, sample, bounce, 2) < points.glossShares[point];
-      if ((isLast && !isGloss && !hasSky) || (points.isUnlit[point] && before.seesEmission[path])) {
-        continue;
-      }
+      if (bounce === 0 && points.isUnlit[point]) continue;
       const rise = this.#pick(pixel, sample, bounce, 0),
         turn = this.#pick(pixel, sample, bounce, 1);
       const direction = lobeDirection(points, point, isGloss, rise, 2 * Math.PI * turn);
@@ -163,7 +175,8 @@ class PathTracer {
       }
       rays[RAY_FLOATS * count + 7] = Infinity;
       paths.pixels[count] = pixel;
-      paths.seesEmission[count++] = isGloss ? 1 : 0;
+      const cosine = Math.max(1e-6, dot(direction, vec3At(points.normals, point)));
+      paths.densities[count++] = isGloss ? Infinity : cosine / Math.PI;
     }
     return { rays: rays.subarray(0, RAY_FLOATS * count), paths };
   }

@@ -109,7 +109,7 @@ Deno.test("each bounce in a glowing room adds the next term of the geometric ser
       mode: "pathtrace",
       camera,
       size: [8, 8],
-      settings: { bounces, samples: 256 },
+      settings: { bounces, samples: 64 },
     });
     assertAlmostEquals(meanRadiance(paths.radiance), expected, 0.05 * (expected - 1));
   }
