@@ -13,6 +13,7 @@ export * from "./src/navmesh/mod.ts";
 export * from "./src/query/mod.ts";
 export * from "./src/streaming/mod.ts";
 export * from "./src/sensors/mod.ts";
+export * from "./src/svo/mod.ts";
 
 // Scenes and files.
 export type { LoadOptions, ReadFile } from "./src/formats/files.ts";
@@ -35,6 +36,7 @@ export type { Wrap } from "./src/image/mipmap.ts";
 export { encodePng } from "./src/image/png.ts";
 export type { Prepared, Rendering } from "./src/render/mode.ts";
 export type { Preset } from "./src/render/preset.ts";
+export { ConeRenderer } from "./src/render/gi/cone_renderer.ts";
 export { render } from "./src/render/render.ts";
 export type { Camera } from "./src/view/camera.ts";
 export type {

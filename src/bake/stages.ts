@@ -18,6 +18,7 @@ export const STAGES: StageRow[] = [
     load: async () => (await import("./collision/stage.ts")).collisionStage,
   },
   { name: "lod", ops: [], load: async () => (await import("./lod/stage.ts")).lodStage },
+  { name: "svo", ops: [], load: async () => (await import("./svo/stage.ts")).svoStage },
   { name: "nav", ops: ["path"], load: async () => (await import("./nav/stage.ts")).navStage },
 ];
 

@@ -10,4 +10,9 @@ export const RENDER_MODES = new Map<string, () => Promise<RenderMode>>([
   ["clusters", async () => (await import("./lod/modes.ts")).clustersMode],
   ["groups", async () => (await import("./lod/modes.ts")).groupsMode],
   ["levels", async () => (await import("./lod/modes.ts")).levelsMode],
+  ["gi", async () => (await import("./gi/mode.ts")).giMode],
+  ["pathtrace", async () => (await import("./pathtrace.ts")).pathtraceMode],
+  ["svo-fragments", async () => (await import("./svo_views/fragments.ts")).fragmentsMode],
+  ["svo-nodes", async () => (await import("./svo_views/nodes.ts")).nodesMode],
+  ["svo-bricks", async () => (await import("./svo_views/bricks.ts")).bricksMode],
 ]);

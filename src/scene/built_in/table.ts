@@ -6,4 +6,7 @@ export const BUILT_IN_SCENES = new Map<string, () => Promise<Scene>>([
   ["ring-field", async () => (await import("./ring_field.ts")).ringField()],
   ["walker", async () => (await import("./walker.ts")).walker()],
   ["valley", async () => (await import("./valley.ts")).valley()],
+  ["cornell-box", async () => (await import("./cornell_box.ts")).cornellBox()],
+  ["cornell-box-glossy", async () => (await import("./cornell_box.ts")).glossyCornellBox()],
+  ["triangle", async () => (await import("./triangle.ts")).triangle()],
 ]);
