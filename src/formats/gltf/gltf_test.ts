@@ -313,8 +313,25 @@ Deno.test("exports pass the Khronos validator, and read back with their shape, i
   ];
   const model = {
     instances: placements.map(([mesh, transform]) => ({ name: "", mesh, materials, transform })),
+    cameras: [
+      { position: [1, 2, 3], target: [1, 2, 2], up: [1, 0, 0], fieldOfView: 30, near: 0.5 },
+      { position: [0, 9, 0], target: [0, 8, 0], orthographicHeight: 4, aspect: 2 },
+    ],
+    lights: [
+      { type: "directional", direction: [0, -1, 0], color: [4, 2, 1], intensity: 3 },
+      { type: "point", position: [1, 2, 3], color: [1, 1, 1], intensity: 5 },
+      {
+        type: "spot",
+        position: [1, 2, 3],
+        direction: [1, 0, 0],
+        color: [1, 1, 1],
+        intensity: 5,
+        innerAngle: 10,
+        outerAngle: 20,
+      },
+    ],
   };
-  for (const exported of [{ instances: [] }, model]) {
+  for (const exported of [{ instances: [], cameras: [], lights: [] }, model]) {
     const [bytes] = (await exportModel(exported, "a.glb")).values();
     const { issues } = await validator.validateBytes(bytes);
     assertEquals(issues.messages.filter(({ severity }) => severity < 2), []);
@@ -322,6 +339,12 @@ Deno.test("exports pass the Khronos validator, and read back with their shape, i
 
   const back = await loadGlb([...(await exportModel(model, "a.glb")).values()][0]);
   assertAlmostEquals(worldVolume(back), worldVolume(model), 1e-4);
+  const rounded = (value) =>
+    JSON.parse(JSON.stringify(value, (_, x) => typeof x === "number" ? +x.toFixed(5) : x));
+  const sun = { ...model.lights[0], color: [1, 0.5, 0.25], intensity: 12 };
+  assertEquals(rounded(back.lights), [sun, ...model.lights.slice(1)]);
+  assertEquals(rounded(back.cameras[0]), { ...model.cameras[0], name: "" });
+  assertEquals(rounded(back.cameras[1]), { ...rounded(back.cameras[1]), ...model.cameras[1] });
   assert(back.instances[0].mesh === back.instances[1].mesh);
   assertAlmostEquals(modelBounds({ instances: [back.instances[4]] }).max[0], 4e-6, 1e-12);
   const [lamp, sign] = back.instances[0].materials;

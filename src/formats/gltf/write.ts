@@ -7,6 +7,7 @@ import {
   WebIO,
 } from "@gltf-transform/core";
 import {
+  KHRLightsPunctual,
   KHRMaterialsEmissiveStrength,
   KHRMaterialsUnlit,
   KHRTextureTransform,
@@ -19,15 +20,22 @@ import { mapVectors, type Mesh, transformMesh, triangleCount } from "../../mesh/
 import type { EncodedImage, Material, Texture } from "../../view/material.ts";
 import { materialOf, type Model, type ModelInstance } from "../model.ts";
 import { WRAP_CODES } from "./materials.ts";
+import { cameraNode, lightNode } from "./write_views.ts";
 
-const EXTENSIONS = [KHRMaterialsEmissiveStrength, KHRMaterialsUnlit, KHRTextureTransform];
+const EXTENSIONS = [
+  KHRLightsPunctual,
+  KHRMaterialsEmissiveStrength,
+  KHRMaterialsUnlit,
+  KHRTextureTransform,
+];
 
-/** A model's meshes and materials as a GLB file. Instances stay instances where glTF allows. */
+/** A model as a GLB file. Instances stay instances where glTF allows. */
 export async function writeGlb(model: Model): Promise<Uint8Array> {
   const writer = new GlbWriter();
   for (const instance of model.instances) {
     if (triangleCount(instance.mesh) > 0) writer.add(instance);
   }
+  writer.addViews(model);
   return await writer.finish();
 }
 
@@ -52,6 +60,11 @@ class GlbWriter {
     if (!known.has(instance.materials)) known.set(instance.materials, this.#createMesh(instance));
     node.setMesh(known.get(instance.materials)!);
     node.setMatrix([...instance.transform] as Parameters<typeof node.setMatrix>[0]);
+  }
+
+  addViews({ cameras = [], lights = [] }: Model): void {
+    for (const camera of cameras) this.#scene.addChild(cameraNode(this.#document, camera));
+    for (const light of lights) this.#scene.addChild(lightNode(this.#document, light));
   }
 
   finish(): Promise<Uint8Array> {
