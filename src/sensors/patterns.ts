@@ -47,6 +47,11 @@ export function patternOf(sensor: SensorDescription): Pattern {
     rays.set(origin, PATTERN_FLOATS * ray);
     rays.set(direction, PATTERN_FLOATS * ray + 3);
   }
+  if (!rays.every(Number.isFinite)) {
+    throw new InputError(
+      `Sensor ${quoted(sensor.name)}: its settings give rays that are not finite`,
+    );
+  }
   return { shape, rays };
 }
 

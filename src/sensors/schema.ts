@@ -11,6 +11,9 @@ import type { SensorDescription } from "./description.ts";
 export const DEFAULT_MAX_RANGE = 20;
 
 const positive = z.number().positive();
+/** Rays are float32, and so are the products of their coordinates. */
+const coordinate = z.number().min(-1e18).max(1e18);
+const point = z.tuple([coordinate, coordinate, coordinate]);
 const fieldOfView = z.number().gt(0).lt(180);
 const axes = z.enum(["local", "world"]);
 
@@ -30,7 +33,7 @@ function nanAsText(value: unknown): unknown {
 const settings = {
   name: z.string().regex(/^\w[\w-]{0,99}$/, 'expected letters, digits, "_" and "-"'),
   link: z.string().optional(),
-  position: vec3Schema.optional(),
+  position: point.optional(),
   rotation: quatSchema.optional(),
   rollPitchYaw: vec3Schema.optional(),
   alignment: z.enum(["base", "yaw", "world"]).optional(),
@@ -98,7 +101,7 @@ const customRays = strictObject({
   type: z.literal("rays"),
   ...settings,
   directions: z.array(directionSchema).min(1),
-  origins: z.array(vec3Schema).optional(),
+  origins: z.array(point).optional(),
 }).refine(
   ({ origins, directions }) => !origins || origins.length === directions.length,
   "give as many origins as directions",

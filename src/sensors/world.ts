@@ -56,7 +56,11 @@ export class LinkWorld {
     checkLimit(options, "environments", environments, "The number of environments");
     if (up !== "y" && up !== "z") throw new InputError(`up: expected "y" or "z", but is "${up}"`);
     for (const [number, { name }] of links.entries()) {
-      if (this.#numbers.has(name)) throw new InputError(`Two links are named ${quoted(name)}`);
+      if (this.#numbers.has(name)) {
+        throw new InputError(
+          `Two links are named ${quoted(name)}; rename one, or give each robot a name`,
+        );
+      }
       this.#numbers.set(name, number);
     }
     this.links = [...links];

@@ -14,6 +14,7 @@ import { loadScene } from "../../scene/load.ts";
 import { sceneModel } from "../../scene/scene.ts";
 import { memoryFiles } from "../files.ts";
 import { damagedArray, damagedJson, pick } from "./mutate.ts";
+import { ROBOT_SAMPLES } from "./robot_samples.ts";
 import { binaryPly, binaryStl, QUERIES, TEXT_FILES } from "./small_files.ts";
 
 export interface Sample {
@@ -116,5 +117,6 @@ export const SAMPLES: Map<string, Sample> = new Map([
     intact: () => encoded(QUERIES.map((query) => JSON.stringify(query)).join("\n")),
     use: useQueries,
   }],
+  ...ROBOT_SAMPLES,
   ...STAGE_NAMES.flatMap(bakedSamples),
 ]);
