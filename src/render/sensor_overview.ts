@@ -30,7 +30,7 @@ const VIEW_ASPECT = 1.5;
 /** No reading is drawn wider than this many times its height. */
 const WIDEST_PANEL = 2;
 const MOST_PANELS = 6;
-/** Of the first sensor's hits, the second's, and so on. */
+/** Of the first sensor's hits, which are drawn on top, the second's, and so on. */
 const HIT_COLORS: Vec3[] = [[1, 0.55, 0.1], [0.2, 0.85, 1], [1, 0.3, 0.7], [0.6, 1, 0.3]];
 
 /** Draws the first `environments` of a scene's world as they were at the rig's last step. */
@@ -56,10 +56,10 @@ export async function sensorOverview(
 
     const { image } = await render(posed, { camera, size }, runtime, { trees });
     const occluders = buildWorld({ model, trees });
-    sensors.forEach((sensor, number) => {
+    for (const [number, sensor] of [...sensors.entries()].reverse()) {
       const points = pointCloudOf(sensor, stateOf(world), environment);
       drawPoints(image, view, points, HIT_COLORS[number % HIT_COLORS.length], occluders);
-    });
+    }
     rows.push([image, ...sensors.map((sensor) => readingPanel(sensor, environment, rowHeight))]);
   }
   return tiled(rows, rowHeight);

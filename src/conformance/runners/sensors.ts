@@ -101,7 +101,7 @@ export const runSensors: CaseRunner = async (golden) => {
       ...bytesOf(distances),
     ]);
   }
-  for (const camera of sensorsOf(rig).filter(({ type }) => type === "depthCamera")) {
+  for (const camera of sensorsOf(plain).filter(({ type }) => type === "depthCamera")) {
     outputs[`${camera.name}.png`] = encodeDepthPng(camera, 0, MILLIMETER).png;
   }
   if (expected["overview.png"]) {
