@@ -4,7 +4,7 @@ import manifest from "../deno.json" with { type: "json" };
 import { deno, filesUnder, isTestCode } from "./support/repository.ts";
 
 // AssemblyScript is type-checked by its own compiler, in the last step.
-const source = ["mod.ts", ...filesUnder("src", "tasks", "bench", "examples")]
+const source = ["mod.ts", ...filesUnder("src", "tasks", "bench", "adapters", "examples")]
   .filter((path) => path.endsWith(".ts") && !path.endsWith(".as.ts") && !isTestCode(path));
 const library = source.filter((path) => path.startsWith("src/"));
 

@@ -1,0 +1,63 @@
+// The adapter's side of `kiln conform --impl` (docs/conformance.md). Adapters use none of Kiln's code.
+
+import { join } from "node:path";
+
+/** request.json. Each stage has options of its own. */
+export interface Request<Options> {
+  stage: string;
+  input: string;
+  options: Options;
+  outputs: string[];
+}
+
+/** An entry of triangles.json: one instance, in world space. */
+export interface Instance {
+  object: number;
+  type: string;
+  positions: number[];
+  indices: number[];
+  faces?: number[];
+}
+
+const [requestFolder, answerFolder] = Deno.args;
+const UNSUPPORTED = 77;
+
+export function readBytes(name: string): Uint8Array {
+  return Deno.readFileSync(join(requestFolder, name));
+}
+
+export function readText(name: string): string {
+  return new TextDecoder().decode(readBytes(name));
+}
+
+export function readJson<T>(name: string): T {
+  return JSON.parse(readText(name));
+}
+
+export function readJsonLines<T>(name: string): T[] {
+  return readText(name).trim().split("\n").map((line) => JSON.parse(line));
+}
+
+export function write(name: string, contents: Uint8Array | string): void {
+  const bytes = typeof contents === "string" ? new TextEncoder().encode(contents) : contents;
+  Deno.writeFileSync(join(answerFolder, name), bytes);
+}
+
+export function writeJsonLines(name: string, values: unknown[]): void {
+  write(name, values.map((value) => `${JSON.stringify(value)}\n`).join(""));
+}
+
+/** Ends the program with the verdict that this case is not for it. */
+export function unsupported(reason: string): never {
+  console.log(reason);
+  Deno.exit(UNSUPPORTED);
+}
+
+/** Runs the handler of the request's stage. */
+export async function answer(
+  handlers: Record<string, (request: Request<never>) => void | Promise<void>>,
+): Promise<void> {
+  const request = readJson<Request<never>>("request.json");
+  if (!Object.hasOwn(handlers, request.stage)) unsupported(`no ${request.stage} stage`);
+  await handlers[request.stage](request);
+}
