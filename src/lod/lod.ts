@@ -30,6 +30,9 @@ export interface ClusterLod {
 /** What the BVH is built from. */
 export type LodTables = Pick<ClusterLod, "meshes" | "objects" | "groups" | "clusters">;
 
+/** What decoding needs. */
+export type PagedTables = LodTables & Pick<ClusterLod, "pages">;
+
 /** The spacing, a power of two, of the grid that each vertex attribute of a mesh lies on. */
 export interface GridSteps {
   /** In the mesh's units. */
@@ -118,12 +121,12 @@ export function clusterCount({ clusters }: Pick<ClusterLod, "clusters">): number
   return clusters.group.length;
 }
 
-export function trianglesIn({ clusters }: ClusterLod, cluster: number): number {
+export function trianglesIn({ clusters }: LodTables, cluster: number): number {
   return clusters.triangleStarts[cluster + 1] - clusters.triangleStarts[cluster];
 }
 
 /** The number of a cluster's first triangle within its group. */
-export function firstTriangleOf({ clusters, groups }: ClusterLod, cluster: number): number {
+export function firstTriangleOf({ clusters, groups }: LodTables, cluster: number): number {
   const firstOfGroup = groups.clusterStarts[clusters.group[cluster]];
   return clusters.triangleStarts[cluster] - clusters.triangleStarts[firstOfGroup];
 }

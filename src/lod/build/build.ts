@@ -16,6 +16,7 @@ import {
   hierarchyJob,
   type HierarchyRequest,
 } from "./hierarchy.ts";
+import { keepLayersApart } from "./layers.ts";
 import { assembleTables } from "./tables.ts";
 
 /** A mesh with more triangles is spread over the workers. A smaller one goes whole to one. */
@@ -40,6 +41,7 @@ export async function buildLod(
     if (transform.length !== 16 || !transform.every(Number.isFinite)) {
       throw new InputError(`${what}: its transform is not 16 finite numbers`);
     }
+    if (materials.length === 0) throw new InputError(`${what}: it has no material`);
     if (!numbers.has(mesh)) {
       checkLimit(runtime, "triangles", triangleCount(mesh), `${what}: its triangle count`);
       checkMesh(mesh, what);
@@ -51,6 +53,7 @@ export async function buildLod(
   const hierarchies = await buildHierarchies(requests, runtime);
   const meshes = hierarchies.map(({ description }) => description);
   const parts = { options, meshes, objects, ...assembleTables(hierarchies, options.pageBytes) };
+  if (options.keepLayers) await keepLayersApart(parts, instances, runtime);
   return { ...parts, bvh: flattenLodTree(buildLodTree(parts)) };
 }
 

@@ -55,7 +55,7 @@ interface Pending extends ClusterShape, Groupable {
 }
 
 /** Each level's error is this much above the last, so that no rounding can swap the two. */
-const ERROR_GROWTH = 1 + 2 ** -12;
+export const ERROR_GROWTH = 1 + 2 ** -12;
 /** In grid steps. Even a lossless level has some error, so that an error of 0 means the source. */
 const LEAST_ERROR = 2 ** -4;
 const MOST_GROUPS_A_JOB = 8;
@@ -75,7 +75,7 @@ export async function buildHierarchy(
   const source = prepareSource(mesh, what, options.positionBits, options.error === "measured");
   const { description } = source;
   const vertices = pool.size > 0 ? shareVertices(source.vertices) : source.vertices;
-  const context: Context = { vertices, description, clusterSize: options.clusterSize };
+  const context: Context = { vertices, description, options };
 
   const chunks = splitIntoChunks(source).map((indices) => ({ context, indices }));
   const finest = await pool.map(chunkJob, chunks, runtime, "Clustering");

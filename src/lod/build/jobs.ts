@@ -3,6 +3,7 @@
 import { gather } from "../../core/arrays.ts";
 import { defineJob, type Job } from "../../workers/job.ts";
 import type { LodMesh } from "../lod.ts";
+import type { LodOptions } from "../options.ts";
 import { encodeGroup } from "../storage/group_codec.ts";
 import { boundsOf, clusterize } from "./clusterize.ts";
 import { type ClusterShape, packClusters, type PackedClusters } from "./clusters.ts";
@@ -15,7 +16,7 @@ import type { SourceVertices } from "./source.ts";
 export interface Context {
   vertices: SourceVertices;
   description: LodMesh;
-  clusterSize: number;
+  options: Required<LodOptions>;
 }
 
 export interface NewClusters {
@@ -44,7 +45,11 @@ export const chunkJob: Job<{ context: Context; indices: Uint32Array }, NewCluste
   ({ context, indices }) => {
     const { numbers, origins } = renumber(indices);
     const positions = gather(context.vertices.positions, origins, 3);
-    const clusters = clusterize({ positions, indices: numbers }, origins, context.clusterSize);
+    const clusters = clusterize(
+      { positions, indices: numbers },
+      origins,
+      context.options.clusterSize,
+    );
     return packWithBounds(clusters, context);
   },
 );
@@ -60,9 +65,9 @@ export const groupsJob: Job<
 );
 
 function simplifyGroup(task: GroupTask, context: Context): SimplifiedGroup | undefined {
-  const { vertices, description, clusterSize } = context;
+  const { vertices, description, options: { clusterSize, lockOutline } } = context;
   const patch = patchOfClusters(vertices, task.members);
-  const simplified = simplifyPatch(patch, vertices, task.isForced);
+  const simplified = simplifyPatch(patch, vertices, { isForced: task.isForced, lockOutline });
   if (!simplified) return undefined;
 
   const halved = { positions: patch.positions, indices: simplified.indices };

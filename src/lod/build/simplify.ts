@@ -27,11 +27,12 @@ const ANY_ERROR = 3e38;
 export function simplifyPatch(
   patch: Patch,
   source: SourceVertices,
-  isForced: boolean,
+  { isForced, lockOutline }: { isForced: boolean; lockOutline: boolean },
 ): Simplified | undefined {
   const { numbers: positionIds, origins } = renumber(gather(source.positionIds, patch.origins));
   const isLocked = gather(source.isLocked, origins), seams = gather(source.seams, origins);
   const border = borderOf(patch.indices, positionIds);
+  if (lockOutline) outlineOf(border, isLocked).forEach((isOn, at) => isLocked[at] |= isOn);
   const target = Math.ceil(triangleCount(patch) / 2);
   const isUsable = ({ indices }: Simplified): boolean =>
     indices.length > 0 && indices.length <= MOST_KEPT * patch.indices.length &&

@@ -6,7 +6,7 @@ import { MeshoptEncoder } from "meshoptimizer/encoder";
 import { bytesOf } from "../../core/arrays.ts";
 import { FormatError, InputError, messageOf } from "../../core/errors.ts";
 import { checkTriangles, type Mesh, triangleCount, vertexCount } from "../../mesh/mesh.ts";
-import type { ClusterLod, LodMesh } from "../lod.ts";
+import type { LodMesh, PagedTables } from "../lod.ts";
 import { join } from "../ragged.ts";
 import { ATTRIBUTES } from "../vertices.ts";
 import { pageOf } from "./pages.ts";
@@ -63,7 +63,7 @@ function encodeRows(cells: Int32Array, rows: number): Uint8Array {
 }
 
 /** The triangles of a loaded group, cluster after cluster. Its indices are checked. */
-export function decodeGroup(lod: ClusterLod, group: number): Mesh {
+export function decodeGroup(lod: PagedTables, group: number): Mesh {
   const { groups: { byteStarts, clusterStarts, mesh }, clusters: { triangleStarts }, pages } = lod;
   const page = pageOf(pages, group), pageStart = byteStarts[pages.groupStarts[page]];
   if (!pages.bytes[page]) throw new InputError(`LOD page ${page} is not loaded`);

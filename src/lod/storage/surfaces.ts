@@ -2,7 +2,14 @@
 
 import { mergeMeshes } from "../../mesh/merge.ts";
 import { type Mesh, triangleCount } from "../../mesh/mesh.ts";
-import { clusterCount, type ClusterLod, firstTriangleOf, groupCount, trianglesIn } from "../lod.ts";
+import {
+  clusterCount,
+  type ClusterLod,
+  firstTriangleOf,
+  groupCount,
+  type PagedTables,
+  trianglesIn,
+} from "../lod.ts";
 import { decodeGroup } from "./group_codec.ts";
 import { pageOf } from "./pages.ts";
 
@@ -13,7 +20,7 @@ export interface Surfaces {
   firstTriangles: Uint32Array;
 }
 
-export function decodeSurfaces(lod: ClusterLod): Surfaces {
+export function decodeSurfaces(lod: PagedTables): Surfaces {
   const { groups, pages } = lod;
   const parts = lod.meshes.map((): Mesh[] => []);
   const triangleCounts = new Uint32Array(lod.meshes.length);
