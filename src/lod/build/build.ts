@@ -1,4 +1,4 @@
-import { InputError, quoted } from "../../core/errors.ts";
+import { counted, InputError, quoted } from "../../core/errors.ts";
 import { checkLimit } from "../../core/limits.ts";
 import { parseWith } from "../../core/schema.ts";
 import { type Model, modelOf } from "../../formats/model.ts";
@@ -51,6 +51,7 @@ export async function buildLod(
   });
 
   const hierarchies = await buildHierarchies(requests, runtime);
+  hierarchies.forEach((hierarchy, mesh) => warnIfStuck(hierarchy, requests[mesh], runtime));
   const meshes = hierarchies.map(({ description }) => description);
   const parts = { options, meshes, objects, ...assembleTables(hierarchies, options.pageBytes) };
   if (options.keepLayers) await keepLayersApart(parts, instances, runtime);
@@ -71,6 +72,15 @@ async function buildHierarchies(
     hierarchies.push(known.get(request) ?? await buildHierarchy(request, runtime));
   }
   return hierarchies;
+}
+
+function warnIfStuck({ groups }: Hierarchy, request: HierarchyRequest, control: Runtime): void {
+  const root = groups.filter(({ error }) => error === Infinity).flatMap((g) => g.triangleCounts);
+  if (root.length <= 1 || request.options.lockOutline) return;
+  const triangles = counted(root.reduce((sum, count) => sum + count), "triangle");
+  control.onWarning?.(
+    `${request.what}: its mesh is too tangled to simplify below ${triangles}; a larger groupSize or clusterSize may help`,
+  );
 }
 
 /** meshoptimizer would read out of range in silence. */

@@ -1,7 +1,8 @@
 // The last resort, for tangles in which meshoptimizer dares not move any vertex. Unlike its sloppy
 // simplifier, this only ever merges positions, so a closed surface stays closed.
 
-import { sequence } from "../../core/arrays.ts";
+import { gather, sequence } from "../../core/arrays.ts";
+import { TripleTable } from "../../math/triple_table.ts";
 import { distance, vec3At } from "../../math/vec3.ts";
 import type { Mesh } from "../../mesh/mesh.ts";
 
@@ -63,4 +64,16 @@ export function collapseShortEdges(
     indices: Uint32Array.from(corners, (vertex) => becomes[vertex]),
     error: becomes.reduce((most, to, from) => Math.max(most, gap(from, to)), 0),
   };
+}
+
+/** Keeps one of the triangles that have the same corners in the same turn. No collapse thins those. */
+export function withoutRepeats(indices: Uint32Array, positionIds: Uint32Array): Uint32Array {
+  const seen = new TripleTable(indices.length / 3);
+  const firsts = sequence(indices.length / 3).filter((triangle) => {
+    const corners = [0, 1, 2].map((corner) => positionIds[indices[3 * triangle + corner]]);
+    const lowest = corners.indexOf(Math.min(...corners)), known = seen.size;
+    return seen.add(corners[lowest], corners[(lowest + 1) % 3], corners[(lowest + 2) % 3]) ===
+      known;
+  });
+  return gather(indices, firsts, 3);
 }

@@ -5,7 +5,7 @@ import { MeshoptSimplifier } from "meshoptimizer/simplifier";
 import { gather } from "../../core/arrays.ts";
 import { triangleCount, vertexCount } from "../../mesh/mesh.ts";
 import { borderOf, keepsBorder, outlineOf } from "../border.ts";
-import { collapseShortEdges, type Simplified } from "./collapse.ts";
+import { collapseShortEdges, type Simplified, withoutRepeats } from "./collapse.ts";
 import { type Patch, renumber } from "./patch.ts";
 import { MATERIAL_SEAM, type SourceVertices } from "./source.ts";
 
@@ -53,7 +53,9 @@ export function simplifyPatch(
 
   const isOnOutline = outlineOf(border, isLocked);
   const result = collapseShortEdges(patch, { positionIds, isLocked, isOnOutline }, target);
-  return isUsable(result) ? result : undefined;
+  if (isUsable(result)) return result;
+  const thinned = { ...result, indices: withoutRepeats(result.indices, positionIds) };
+  return isUsable(thinned) ? thinned : undefined;
 }
 
 /** Interleaved values, and the weight of each of a vertex's. */

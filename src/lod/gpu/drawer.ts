@@ -2,6 +2,7 @@
 // comes from the step before by indirect arguments, so nothing is read back until the end.
 
 import type { TypedArray } from "../../core/arrays.ts";
+import { counted, GpuError } from "../../core/errors.ts";
 import type { Batch } from "../../gpu/batch.ts";
 import type { Gpu } from "../../gpu/gpu.ts";
 import type { Drawer, FrameSettings, LodCounts, LodFrame, Resident } from "../draw/frame.ts";
@@ -103,9 +104,16 @@ export class GpuDrawer implements Drawer {
     this.#targets?.[Symbol.dispose]();
   }
 
-  /** Past the device's limit, this throws. */
   #growQueues(needed: number): void {
-    const length = Math.max(needed, Math.min(2 * needed, longestQueue(this.#gpu)));
+    const longest = longestQueue(this.#gpu);
+    if (needed > longest) {
+      const room = counted(longest, "cluster");
+      throw new GpuError(
+        "limit",
+        `This view needs more than the ${room} that this GPU can queue; raise pixelError`,
+      );
+    }
+    const length = Math.min(2 * needed, longest);
     const longer = createQueues(this.#gpu, length);
     for (const queue of Object.values(this.#queues)) queue.destroy();
     this.#queues = longer;

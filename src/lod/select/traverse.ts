@@ -44,45 +44,62 @@ export function selectClusters(lod: ClusterLod, view: LodView): LodSelection {
   return traverse(lod, sightOf(lod, view), usableErrors(lod));
 }
 
-/** The pages that a view needs in order to reach its error, from coarse to fine. */
+/** The pages that a view needs in order to draw as it would with all of them, from coarse to fine. */
 export function pagesForView(lod: ClusterLod, view: LodView): number[] {
-  const { clusters } = traverse(lod, sightOf(lod, view), lod.groups.error);
-  const wanted = new Set(clusters.map((cluster) => lod.clusters.group[cluster]));
+  const { groups, clusters } = lod, sight = sightOf(lod, view), wanted = new Set<number>();
+  walk(lod, sight, (object, cluster) => {
+    const placement = sight.placements[object], source = clusters.source[cluster];
+    if (isOutside(sight.view, placement, clusters.box, cluster)) return;
+    if (facesAway(placement, clusters, cluster)) return;
+    // A cluster in view that is too coarse needs its source, even if none of that is in view.
+    const isTooCoarse = source !== NO_SOURCE &&
+      errorShows(sight.view, placement, groups.error[source], groups.sphere, source);
+    wanted.add(isTooCoarse ? source : clusters.group[cluster]);
+  });
   return pagesHolding(lod, (group) => wanted.has(group));
 }
 
 /** `errors` is by group, as `usableErrors` gives them. */
 export function traverse(lod: ClusterLod, sight: Sight, errors: Float32Array): LodSelection {
-  const { bvh } = lod, { view } = sight;
   const objects = new ArrayBuilder(Uint32Array), clusters = new ArrayBuilder(Uint32Array);
   const counts = emptyCounts(lod);
   let triangles = 0;
+  counts.nodesVisited = walk(lod, sight, (object, cluster) => {
+    counts.rejectedByBvh--;
+    const fault = cullCluster(lod, sight, errors, object, cluster);
+    if (fault) {
+      counts[fault]++;
+      return;
+    }
+    objects.push(object);
+    clusters.push(cluster);
+    triangles += trianglesIn(lod, cluster);
+  });
+  return { objects: objects.finish(), clusters: clusters.finish(), triangles, counts };
+}
 
+/** Calls `reach` for each cluster that the BVH does not reject. Returns how many nodes it tested. */
+function walk(
+  lod: ClusterLod,
+  { view, placements }: Sight,
+  reach: (object: number, cluster: number) => void,
+): number {
+  const { bvh } = lod;
+  let nodesVisited = 0;
   const visit = (object: number, node: number): void => {
-    const placement = sight.placements[object];
+    const placement = placements[object];
     const parentError = bvh.parentNormalizedError[node] * bvh.parentSphere[4 * node + 3];
-    counts.nodesVisited++;
+    nodesVisited++;
     // Where the clusters that replace these are good enough, nothing here is needed.
     if (!errorShows(view, placement, parentError, bvh.parentSphere, node, NODE_MARGIN)) return;
     if (isOutside(view, placement, bvh.box, node)) return;
 
     for (let i = 0; i < bvh.childCount[node]; i++) visit(object, bvh.firstChild[node] + i);
     if (bvh.status[node] !== LEAF) return;
-    counts.rejectedByBvh -= bvh.end[node] - bvh.start[node];
-    for (let at = bvh.start[node]; at < bvh.end[node]; at++) {
-      const cluster = bvh.clusterIndices[at];
-      const fault = cullCluster(lod, sight, errors, object, cluster);
-      if (fault) {
-        counts[fault]++;
-        continue;
-      }
-      objects.push(object);
-      clusters.push(cluster);
-      triangles += trianglesIn(lod, cluster);
-    }
+    for (let at = bvh.start[node]; at < bvh.end[node]; at++) reach(object, bvh.clusterIndices[at]);
   };
   for (const root of objectRoots(lod)) visit(bvh.objectIndex[root], root);
-  return { objects: objects.finish(), clusters: clusters.finish(), triangles, counts };
+  return nodesVisited;
 }
 
 /** Why one cluster is left out, or undefined if it is selected. */

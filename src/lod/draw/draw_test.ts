@@ -1,0 +1,137 @@
+// What both renderers must do, and then what the WGSL one must do besides.
+
+import { assert, assertEquals, assertRejects } from "@std/assert";
+import { createRayCaster } from "../../bvh/create_caster.ts";
+import { buildInstanceBvh } from "../../bvh/instance_bvh.ts";
+import { buildMeshBvh } from "../../bvh/mesh_bvh.ts";
+import { RAY_FLOATS } from "../../bvh/rays.ts";
+import { GpuError } from "../../core/errors.ts";
+import { seededRandom } from "../../math/random.ts";
+import { composeTransform } from "../../math/transform.ts";
+import { gpuTest } from "../../testing/gpu.ts";
+import { hills, placed, randomCamera, rings } from "../../testing/lod.ts";
+import { meshOf } from "../../testing/meshes.ts";
+import { createView, writeViewRay } from "../../view/camera.ts";
+import { GpuDrawer } from "../gpu/drawer.ts";
+import { buildLod, clustersAsMesh, LodRenderer, selectClusters } from "../mod.ts";
+import { sightOf } from "../select/sight.ts";
+import { PIXEL_CENTER, residentOf } from "./frame.ts";
+
+const { lod } = await rings(0);
+const SETTINGS = { occlusion: true, sample: PIXEL_CENTER };
+const FRONT = {
+  camera: { position: [0, 1, 12], target: [0, 0, 0] },
+  size: [64, 48],
+  pixelError: 0,
+};
+const namesOf = ({ objects, clusters }) => [...clusters].map((c, i) => `${objects[i]}:${c}`).sort();
+
+function testBoth(name, test) {
+  Deno.test(name, () => test({}));
+  gpuTest(name, (gpu) => test({ gpu }));
+}
+
+testBoth("each pixel has the triangle that a ray through it hits", async (runtime) => {
+  const finest = [...lod.clusters.source.keys()].filter((at) => lod.clusters.source[at] < 0);
+  const pieces = finest.map((cluster) => buildMeshBvh(clustersAsMesh(lod, [cluster])));
+  using caster = await createRayCaster(buildInstanceBvh(
+    lod.objects.flatMap(({ transform }) => pieces.map((mesh) => ({ mesh, transform }))),
+  ));
+  using renderer = new LodRenderer(lod, {}, runtime);
+  const random = seededRandom(1), [width, height] = [50, 37];
+  let covered = 0, wrong = 0;
+  for (let frame = 0; frame < 12; frame++) {
+    const camera = randomCamera(random), bothSides = frame % 2 === 0;
+    const view = createView(camera, width, height);
+    const rays = new Float32Array(RAY_FLOATS * width * height);
+    for (let at = 0; at < width * height; at++) {
+      writeViewRay(view, at % width + 0.5, Math.floor(at / width) + 0.5, rays, RAY_FLOATS * at);
+    }
+    const hits = await caster.cast(rays, { bothSides });
+    const { visibility: { objects, clusters, triangles } } = await renderer
+      .draw({ camera, size: [width, height], pixelError: 0, bothSides });
+    hits.instance.forEach((piece, at) => {
+      const isSame = objects[at] === Math.floor(piece / finest.length) &&
+        (piece < 0 ||
+          clusters[at] === finest[piece % finest.length] && triangles[at] === hits.face[at]);
+      covered += Number(piece >= 0);
+      wrong += Number(!isSame);
+    });
+  }
+  // A GPU snaps vertices to 1/256 of a pixel, and these triangles are about a pixel wide.
+  assert(
+    covered > 5000 && wrong <= covered * (runtime.gpu ? 0.01 : 0.001),
+    `${wrong} of ${covered}`,
+  );
+});
+
+testBoth("occlusion culling changes no pixel, at any size or after any move", async (runtime) => {
+  using culling = new LodRenderer(lod, {}, runtime);
+  using plain = new LodRenderer(lod, { occlusion: false }, runtime);
+  const random = seededRandom(2);
+  let hidden = 0, late = 0;
+  for (const size of [[70, 70], [1, 1], [129, 33], [3, 95], [64, 64]]) {
+    for (const camera of [randomCamera(random), randomCamera(random), FRONT.camera]) {
+      const view = { camera, size, pixelError: 0.2 }, expected = await plain.draw(view);
+      assertEquals(expected.counts.culledByOcclusion, 0);
+      for (let repeat = 0; repeat < 2; repeat++) {
+        const { visibility, counts } = await culling.draw(view);
+        assertEquals(visibility, expected.visibility);
+        assertEquals(
+          counts.clustersDrawn + counts.culledByOcclusion,
+          expected.counts.clustersDrawn,
+        );
+        hidden += counts.culledByOcclusion;
+        late += counts.clustersDrawnLate;
+      }
+    }
+  }
+  assert(hidden > 100 && late > 10, `${hidden} were hidden, and ${late} drawn late`);
+});
+
+testBoth("of two objects in one place the first shows, until it moves", async (runtime) => {
+  const twins = await buildLod(placed(hills(8), [{}, {}]));
+  using renderer = new LodRenderer(twins, {}, runtime);
+  const view = { camera: { position: [0.5, 3, 0], target: [0.5, 1, -0.5] }, size: [20, 20] };
+  const seen = async () => [...new Set((await renderer.draw(view)).visibility.objects)].sort();
+  assertEquals(await seen(), [-1, 0]);
+  twins.objects[0].transform = composeTransform({ position: [50, 0, 0] });
+  assertEquals(await seen(), [-1, 1]);
+});
+
+testBoth("object numbers do not wrap, and an empty scene draws nothing", async (runtime) => {
+  const places = Array.from({ length: 3000 }, (_, i) => ({ position: [0, 0, i - 3000] }));
+  const triangle = meshOf([-9, -9, 0, 9, -9, 0, 0, 9, 0]);
+  for (const [model, object] of [[placed(triangle, places), 2999], [meshOf([]), -1]]) {
+    using renderer = new LodRenderer(await buildLod(model), {}, runtime);
+    const { visibility } = await renderer.draw({ ...FRONT, size: [3, 3] });
+    assertEquals(visibility.objects[4], object);
+  }
+});
+
+gpuTest("WGSL selects the clusters that TypeScript does", async (gpu) => {
+  using drawer = new GpuDrawer(gpu, residentOf(lod));
+  const random = seededRandom(3);
+  for (let frame = 0; frame < 24; frame++) {
+    const view = { camera: randomCamera(random), size: [40, 30], pixelError: frame % 4 / 3 };
+    const expected = selectClusters(lod, view);
+    const { counts } = await drawer.draw(sightOf(lod, view), SETTINGS);
+    assertEquals(namesOf(await drawer.readSelection()), namesOf(expected));
+    assertEquals({ ...counts, ...expected.counts }, counts);
+  }
+});
+
+gpuTest("full queues grow, and long dispatches fold", async (gpu) => {
+  using roomy = new GpuDrawer(gpu, residentOf(lod));
+  using cramped = new GpuDrawer(gpu, residentOf(lod), 2);
+  const sight = sightOf(lod, FRONT), settings = { ...SETTINGS, occlusion: false };
+  const frame = await cramped.draw(sight, settings);
+  assertEquals(frame, await roomy.draw(sight, settings));
+  assertEquals(frame.counts.trianglesDrawn, selectClusters(lod, FRONT).triangles);
+}, { limits: { maxComputeWorkgroupsPerDimension: 16 } });
+
+gpuTest("a queue that cannot grow is an error", async (gpu) => {
+  const crowd = await buildLod(placed(hills(16), new Array(400).fill({})), { clusterSize: 16 });
+  using renderer = new LodRenderer(crowd, {}, { gpu });
+  await assertRejects(() => renderer.draw(FRONT), GpuError, "clusters");
+}, { limits: { maxStorageBufferBindingSize: 2 ** 16 } });

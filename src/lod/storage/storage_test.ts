@@ -1,0 +1,111 @@
+import { assert, assertEquals, assertRejects, assertThrows } from "@std/assert";
+import { FormatError, InputError } from "../../core/errors.ts";
+import { seededRandom } from "../../math/random.ts";
+import { triangleCount } from "../../mesh/mesh.ts";
+import { courtyard } from "../../scene/built_in/courtyard.ts";
+import { sceneModel } from "../../scene/scene.ts";
+import { hills, openEdges, randomCamera, rings } from "../../testing/lod.ts";
+import {
+  buildLod,
+  decodeLod,
+  encodeLod,
+  lodCut,
+  LodRenderer,
+  openLod,
+  pagesForView,
+  selectClusters,
+  validateLod,
+} from "../mod.ts";
+
+const { lod } = await rings(0);
+const bytes = encodeLod(lod), allPages = [...lod.pages.bytes.keys()];
+const rangesOf = (file) => (offset, length) => Promise.resolve(file.slice(offset, offset + length));
+const finestOf = (lod) => lodCut(lod, 0).instances[0].mesh;
+
+Deno.test("a file gives back all that was saved, textures included", async () => {
+  assertEquals(decodeLod(bytes), lod);
+  const yard = await buildLod(sceneModel(courtyard())), opened = decodeLod(encodeLod(yard));
+  assertEquals(opened.objects, yard.objects);
+  assertEquals(encodeLod(opened), encodeLod(yard));
+});
+
+Deno.test("a file of format version 1 opens whole", async () => {
+  const path = new URL("version_1.kiln", import.meta.url);
+  const opened = decodeLod(await Deno.readFile(path));
+  assertEquals(validateLod(opened), []);
+  const mesh = finestOf(opened);
+  assertEquals([triangleCount(mesh), openEdges(mesh)], [192, []]);
+  assertEquals(new Set(mesh.materialIndices).size, 6);
+  assert(mesh.normals && mesh.uvs && mesh.colors);
+});
+
+Deno.test("the grid moves no vertex by more than the error that it declares", async () => {
+  const mesh = hills(8), coarse = await buildLod(mesh, { positionBits: 8 });
+  const { gridError, steps } = coarse.meshes[0], { positions } = finestOf(coarse);
+  assertEquals(steps.positions, 1 / 256);
+  assert(gridError > 0 && gridError <= 0.5 / 256);
+  for (let at = 0; at < positions.length; at += 3) {
+    const [x, y, z] = positions.subarray(at), vertex = 8 * x + 9 * 8 * -z;
+    assert(Math.abs(mesh.positions[3 * vertex + 1] - y) <= gridError);
+  }
+});
+
+Deno.test("pages loaded in order give ever finer whole surfaces", async () => {
+  const stream = await openLod(rangesOf(bytes));
+  assertEquals(stream.lod.pages.bytes.filter(Boolean).length, 1);
+  let last = 0;
+  for (const page of allPages) {
+    await stream.load([page]);
+    const mesh = finestOf(stream.lod);
+    assertEquals(openEdges(mesh), []);
+    assert(triangleCount(mesh) > last);
+    last = triangleCount(mesh);
+  }
+  assertEquals(stream.lod, lod);
+});
+
+Deno.test("any set of pages gives a whole surface", async () => {
+  const stream = await openLod(rangesOf(bytes)), random = seededRandom(1), sizes = new Set();
+  for (let trial = 0; trial < 20; trial++) {
+    await stream.load(allPages);
+    stream.unload(allPages.filter(() => random() < 0.15));
+    assertEquals(openEdges(finestOf(stream.lod)), []);
+    sizes.add(triangleCount(finestOf(stream.lod)));
+  }
+  assert(sizes.size > 5);
+});
+
+Deno.test("the pages for a view draw it as all pages do", async () => {
+  const stream = await openLod(rangesOf(bytes)), random = seededRandom(2);
+  using streamed = new LodRenderer(stream.lod), whole = new LodRenderer(lod);
+  let fewest = Infinity;
+  for (let trial = 0; trial < 20; trial++) {
+    const view = { camera: randomCamera(random), size: [40, 30] };
+    const pages = pagesForView(stream.lod, view);
+    stream.unload(allPages);
+    await stream.load(pages);
+    fewest = Math.min(fewest, pages.length);
+    assertEquals(selectClusters(stream.lod, view).clusters, selectClusters(lod, view).clusters);
+    assertEquals((await streamed.draw(view)).visibility, (await whole.draw(view)).visibility);
+  }
+  assert(fewest < allPages.length / 2);
+});
+
+Deno.test("a damaged page is refused, and the others still load", async () => {
+  const damaged = bytes.slice(), last = allPages.at(-1);
+  damaged[damaged.length - 9] ^= 1;
+  assertThrows(() => decodeLod(damaged), FormatError);
+  const stream = await openLod(rangesOf(damaged), "a.kiln");
+  await assertRejects(() => stream.load(allPages), FormatError, `page ${last} fails its checksum`);
+  assertEquals(openEdges(finestOf(stream.lod)), []);
+  assertThrows(() => encodeLod(stream.lod), InputError, `page ${last} is not loaded`);
+  await assertRejects(() => stream.load([last + 1]), InputError, "no page");
+});
+
+Deno.test("every shortened file is refused", async () => {
+  for (let end = 0; end < bytes.length; end += 1 + (end >> 3)) {
+    const start = bytes.subarray(0, end);
+    assertThrows(() => decodeLod(start), FormatError);
+    await assertRejects(async () => (await openLod(rangesOf(start))).load(allPages), FormatError);
+  }
+});
