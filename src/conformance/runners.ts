@@ -14,4 +14,6 @@ export const CASE_RUNNERS = new Map([
   ["bvh", async () => (await import("./runners/bvh.ts")).runBvh],
   ["lbvh", async () => (await import("./runners/sensors.ts")).runLbvh],
   ["sensors", async () => (await import("./runners/sensors.ts")).runSensors],
+  ["lod", async () => (await import("./runners/lod.ts")).runLod],
+  ["lod-select", async () => (await import("./runners/lod.ts")).runLodSelect],
 ]);
