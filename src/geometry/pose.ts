@@ -1,11 +1,13 @@
 // Where a geometry stands, and the poses of capsules and planes from other ways to give them.
 
+import { quat } from "gl-matrix";
 import {
   columnOf,
   composeTransform,
   type Mat4,
   NO_ROTATION,
   type Quat,
+  transformPoint,
 } from "../math/transform.ts";
 import { add, distance, dot, length, normalize, scale, subtract, type Vec3 } from "../math/vec3.ts";
 import { checkGeometry } from "./check_geometry.ts";
@@ -32,6 +34,29 @@ export function poseTransform({ position, rotation }: Pose): Mat4 {
   if (position !== undefined) checkVector(position, 3, "position");
   if (rotation !== undefined) checkNonZero(rotation, 4, "rotation");
   return composeTransform({ position, rotation });
+}
+
+/** A checked and frozen copy, with the defaults filled in. */
+export function checkedPose(
+  { position = [0, 0, 0], rotation = NO_ROTATION }: Pose,
+): Required<Pose> {
+  checkVector(position, 3, "position");
+  checkNonZero(rotation, 4, "rotation");
+  return Object.freeze({
+    position: Object.freeze([...position] as const),
+    rotation: Object.freeze([...rotation] as const),
+  });
+}
+
+/** The pose in the world of what has the pose `inner` in the frame `outer`. */
+export function combinePoses(outer: Pose, inner: Pose): Required<Pose> {
+  const [x, y, z, w] = quat.multiply(
+    [0, 0, 0, 1],
+    outer.rotation ?? NO_ROTATION,
+    inner.rotation ?? NO_ROTATION,
+  );
+  const position = transformPoint(poseTransform(outer), inner.position ?? [0, 0, 0]);
+  return { position, rotation: [x, y, z, w] };
 }
 
 /** Checks a geometry and its pose, and gives the pose's matrix. */

@@ -58,8 +58,13 @@ export function collisionQueries(scene: CollisionScene): Record<string, QueryHan
   const query = new SceneQuery(scene);
   return {
     raycast: handler(raycastRequest, (request) => answerOf(query.raycast(request))),
-    sweep: handler(sweepRequest, (request) => answerOf(query.sweep(withSolid(request)))),
     distance: handler(distanceRequest, (request) => answerOf(query.closestPoint(request))),
+
+    sweep: handler(sweepRequest, (request) => {
+      const hit = query.sweep(withSolid(request));
+      checkHasWayOut(hit?.distance ?? 0);
+      return answerOf(hit);
+    }),
 
     overlap: handler(solidRequest, (request) => {
       const objects = objectsOf(query.overlap(withSolid(request)));
@@ -69,6 +74,7 @@ export function collisionQueries(scene: CollisionScene): Record<string, QueryHan
     penetration: handler(solidRequest, (request) => {
       const solid = withSolid(request), out = query.penetration(solid);
       if (!out) return { hit: false };
+      checkHasWayOut(out.depth);
       return { hit: true, ...out, objects: objectsOf(query.overlap(solid)) };
     }),
 
@@ -102,6 +108,13 @@ function withSolid<T extends { geometry: z.output<typeof solidSchema> }>(
   const cooked = cookConvexMesh(new Float64Array(points), { vertexLimit });
   if (!cooked.mesh) throw new InputError(`geometry: ${cooked.reason}`);
   return { ...request, geometry: { ...rest, mesh: cooked.mesh } };
+}
+
+/** JSON has no infinity. */
+function checkHasWayOut(depth: number): void {
+  if (!Number.isFinite(depth)) {
+    throw new InputError("the scene's planes leave the solid no way out");
+  }
 }
 
 function answerOf(hit: Feature | undefined): object {
