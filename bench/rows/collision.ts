@@ -5,7 +5,8 @@ import { unflatten } from "../../src/geometry/convex/points.ts";
 import { integrateMass } from "../../src/geometry/mass_integrals.ts";
 import { heightAbove } from "../../src/geometry/plane.ts";
 import { diagonalOf } from "../../src/math/bounds.ts";
-import { meshBounds } from "../../src/mesh/mesh.ts";
+import { composeTransform } from "../../src/math/transform.ts";
+import { meshBounds, transformMesh } from "../../src/mesh/mesh.ts";
 import { dragon } from "../support/dragon.ts";
 import { pointsInBall, sweepsAt } from "../support/solids.ts";
 import { demand, race, type Row } from "../support/row.ts";
@@ -32,7 +33,8 @@ export const rows: Row[] = [
         runPeer: () => new rapier.ConvexPolyhedron(points, null).intoRaw().free(),
         check() {
           const world = new rapier.World({ x: 0, y: 0, z: 0 });
-          const theirs = world.createCollider(rapier.ColliderDesc.convexHull(points)!).volume();
+          const collider = world.createCollider(rapier.ColliderDesc.convexHull(points)!);
+          const theirs = hullVolume(collider.vertices());
           const ours = hullVolume(points);
           demand(Math.abs(ours / theirs - 1) < 1e-4, `a volume of ${ours} against ${theirs}`);
         },
@@ -46,7 +48,12 @@ export const rows: Row[] = [
     async measure() {
       const { cookingParams, describeMesh, hitFlags, px, toGeometry, toTransform, toVector } =
         await import("../support/physx.ts");
-      const mesh = await dragon("small"), bounds = meshBounds(mesh);
+      // At the size that the dragon's package gives it, since PhysX's tolerances are absolute.
+      const mesh = transformMesh(
+        await dragon("small"),
+        composeTransform({ scale: [500, 500, 500] }),
+      );
+      const bounds = meshBounds(mesh);
       const sweeps = sweepsAt(bounds, 2000);
       const { mesh: cooked } = cookTriangleMesh(mesh);
       const target = { geometry: { type: "triangleMesh", mesh: cooked } } as const;
@@ -66,9 +73,12 @@ export const rows: Row[] = [
               ? hit.distance
               : far
           ),
+        // PhysX takes hits within a thousandth of each other as a tie, and may report the later.
         check(ours, theirs) {
-          const slack = 1e-4 * diagonalOf(bounds);
-          const differing = ours.filter((distance, i) => Math.abs(distance - theirs[i]) > slack);
+          const slack = 1e-5 * diagonalOf(bounds);
+          const differing = ours.filter((distance, i) =>
+            theirs[i] < distance - slack || theirs[i] > 1.001 * distance + slack
+          );
           demand(differing.length === 0, `${differing.length} distances differ`);
         },
         rounds: 15,

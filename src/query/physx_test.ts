@@ -76,7 +76,7 @@ Deno.test("every sweep stops where PhysX's does, or where PhysX starts to see an
     const pair = `${first} at ${second}`;
     const isExact = second === "plane" ||
       (isRound(first) ? pair !== "capsule at heightField" : isRound(second));
-    let hits = 0;
+    let hits = 0, otherNormals = 0;
     for (let i = 0; i < TRIALS; i++) {
       const position = scale(randomDirection(random), 5);
       const a = { ...randomPlaced(first, random), position }, b = randomPlaced(second, random, 0.3);
@@ -99,17 +99,21 @@ Deno.test("every sweep stops where PhysX's does, or where PhysX starts to see an
         assertAlmostEquals(ours.distance, theirs.distance, 1e-4, pair);
         // From behind a triangle, PhysX's normal points away from the solid.
         const cosine = dot(ours.normal, fromVector(theirs.normal));
-        assert((bothSides ? Math.abs(cosine) : cosine) > 0.999, pair);
+        if ((bothSides ? Math.abs(cosine) : cosine) < 0.999) otherNormals++;
       } else if (ours) {
         const overlapsAt = (travel) => {
           const moved = { ...a, position: addScaled(position, direction, travel) };
           return !!physx.overlap(...inPhysx(moved), ...inPhysx(b));
         };
-        const slack = 2e-3 / -dot(ours.normal, direction);
-        assert(!overlapsAt(ours.distance - slack) && overlapsAt(ours.distance + slack), pair);
+        // That test has a margin too, of up to 4e-3 for shapes of this size, on the early side.
+        const closing = -dot(ours.normal, direction);
+        assert(!overlapsAt(ours.distance - 5e-3 / closing), pair);
+        assert(overlapsAt(ours.distance + 1e-3 / closing), pair);
       }
     }
     assert(hits > TRIALS / 2, pair);
+    // Of triangles that it hits at nearly one distance, PhysX may give a later one's normal.
+    assert(otherNormals <= (isSurface(second) ? hits / 10 : 0), `${pair}: ${otherNormals}`);
   }
 });
 

@@ -1,6 +1,5 @@
 // Convex cooking from points, after the Geometry chapter of the PhysX 3.4 guide.
 
-import { gather } from "../../core/arrays.ts";
 import { parseWith } from "../../core/schema.ts";
 import { centerOf } from "../../math/bounds.ts";
 import { areaNormal, length, scale, type Vec3, vec3At } from "../../math/vec3.ts";
@@ -131,8 +130,7 @@ function cook(input: Float64Array, settings: ConvexSettings): CookedConvexMesh {
   const { solid, wanted } = settings.algorithm === "inflation"
     ? hullByInflation(cloud, skinWidthOf(settings))
     : (isShifting ? hullByPlaneShifting : hullBySlicing)(cloud);
-  const contained = exact ? gather(input, exact.sources, 3) : input;
-  const mesh = finishConvexMesh(solid, settings, shift, isShifting ? undefined : contained);
+  const mesh = finishConvexMesh(solid, settings, shift, isShifting ? undefined : input);
 
   const isOwnLimit = settings.vertexLimit < Math.min(wanted.vertices, MAX_CONVEX_ELEMENTS);
   const hasTooMany = wanted.polygons > MAX_CONVEX_ELEMENTS && !isOwnLimit;

@@ -21,8 +21,8 @@ export class HullFaces {
   farthest = new Int32Array(64);
   /** That point's height. */
   heights = new Float64Array(64);
-  /** The last point that was found to see the face. */
-  seenBy = new Int32Array(64);
+  /** The number of the last search for visible faces that found this one. */
+  lastFlood = new Int32Array(64);
   /** Slots ever used. */
   slots = 0;
 
@@ -43,7 +43,7 @@ export class HullFaces {
     this.corners[3 * face] = a;
     this.corners[3 * face + 1] = b;
     this.corners[3 * face + 2] = c;
-    this.farthest[face] = this.seenBy[face] = NONE;
+    this.farthest[face] = this.lastFlood[face] = NONE;
     this.heights[face] = 0;
     this.#setPlane(PLANE * face, 3 * a, 3 * b, 3 * c);
     return face;
@@ -106,7 +106,7 @@ export class HullFaces {
     this.twins = doubled(this.twins);
     this.farthest = doubled(this.farthest);
     this.heights = doubled(this.heights);
-    this.seenBy = doubled(this.seenBy);
+    this.lastFlood = doubled(this.lastFlood);
     this.#planes = doubled(this.#planes);
   }
 }

@@ -1,7 +1,7 @@
 import { heightAbove } from "../plane.ts";
 import { type ConvexMesh, convexPolygons } from "./convex_mesh.ts";
 import { polytopeProblem } from "./from_polygons.ts";
-import { unflatten } from "./points.ts";
+import { sizeOf, unflatten } from "./points.ts";
 import { buildVertexMap } from "./support.ts";
 
 /** Given polygons may be as far from flat as the default plane tolerance. */
@@ -17,6 +17,11 @@ export function convexMeshProblem(mesh: ConvexMesh): string | undefined {
 
   const cutting = faces.findIndex((face) => vertices.some((v) => heightAbove(face, v) > 0));
   if (cutting >= 0) return `plane ${cutting} has a vertex above it`;
+  const tolerance = TOLERANCE_SHARE * sizeOf(mesh.bounds);
+  const adrift = faces.findIndex((face) =>
+    face.indices.every((vertex) => heightAbove(face, vertices[vertex]) < -tolerance)
+  );
+  if (adrift >= 0) return `plane ${adrift} is not that of its polygon`;
   const isMapRight = JSON.stringify(mesh.vertexMap) === JSON.stringify(buildVertexMap(solid));
   return isMapRight ? undefined : "its vertex map does not match its polygons";
 }

@@ -8,7 +8,7 @@ import { type Simplex, SIMPLEX_SIDES } from "./simplex.ts";
 
 /** Each of these leaves points outside the hull. With none of them it is exact. */
 export interface HullLimits {
-  /** A point no farther than this from its face is dropped. */
+  /** A point no farther than this above any face is dropped. */
   tolerance?: number;
   /** Add the farthest point of all each time, and stop at this many vertices. */
   vertexLimit?: number;
@@ -37,6 +37,7 @@ class HullBuilder {
   /** Faces that may have points above them, oldest first from `#served` on. */
   readonly #queue: number[] = [];
   #served = 0;
+  #floods = 0;
 
   constructor(points: Float64Array, reach: number, limits: HullLimits) {
     this.#points = points;
@@ -54,7 +55,7 @@ class HullBuilder {
       const face = vertexLimit === Infinity ? this.#oldestFace() : this.#faceWithFarthestPoint();
       if (face === NONE) break;
       if (tolerance > 0 && faces.heights[face] <= tolerance * faces.doubleArea(face)) {
-        faces.farthest[face] = NONE;
+        this.#dropNearPoints(face);
         continue;
       }
 
@@ -111,13 +112,13 @@ class HullBuilder {
   #lookFrom(eye: number, first: number): { visible: number[]; horizon: number[] } {
     const faces = this.#faces;
     const visible = [first], horizon: number[] = [];
-    faces.seenBy[first] = eye;
+    const flood = faces.lastFlood[first] = ++this.#floods;
     for (let i = 0; i < visible.length; i++) {
       for (let edge = 3 * visible[i]; edge < 3 * visible[i] + 3; edge++) {
         const neighbor = (faces.twins[edge] / 3) | 0;
-        if (faces.seenBy[neighbor] === eye) continue;
+        if (faces.lastFlood[neighbor] === flood) continue;
         if (faces.heightOf(eye, neighbor) > 0) {
-          faces.seenBy[neighbor] = eye;
+          faces.lastFlood[neighbor] = flood;
           visible.push(neighbor);
         } else {
           horizon.push(edge);
@@ -170,6 +171,23 @@ class HullBuilder {
         nextPoint[head] = point;
       }
       return;
+    }
+  }
+
+  /** Empties a face's list. A point in the plane of one face may be far above the next, and stays. */
+  #dropNearPoints(face: number): void {
+    const faces = this.#faces, { tolerance } = this.#limits;
+    let next = faces.farthest[face];
+    faces.farthest[face] = NONE;
+    faces.heights[face] = 0;
+    while (next !== NONE) {
+      const point = next;
+      next = this.#nextPoint[point];
+      const below = this.#lookFrom(point, face).visible
+        .find((other) => faces.heightOf(point, other) > tolerance * faces.doubleArea(other));
+      if (below === undefined) continue;
+      this.#assign(point, [below]);
+      this.#queue.push(below);
     }
   }
 

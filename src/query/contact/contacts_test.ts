@@ -3,7 +3,7 @@ import { InputError } from "../../core/errors.ts";
 import { boxMesh } from "../../geometry/tessellate.ts";
 import { seededRandom } from "../../math/random.ts";
 import { rotationAbout } from "../../math/trig.ts";
-import { add, addScaled, scale } from "../../math/vec3.ts";
+import { add, addScaled, normalize, scale } from "../../math/vec3.ts";
 import { gridMesh } from "../../mesh/grid.ts";
 import { assertNear, boxCorners, randomPlaced, SOLID_TYPES } from "../../testing/geometries.ts";
 import {
@@ -79,11 +79,12 @@ Deno.test("no solid catches on an inner edge of a flat floor, however it is turn
   }
 });
 
-Deno.test("without active edges a sunken box does catch, which is what they are for", () => {
-  const sunken = box([0.45, 0.5, 0.45], [0.56, 0.45, 0.5]);
-  const normalsOn = (floor) => geometryContacts(sunken, floor, NEAR).map(({ normal }) => normal[1]);
-  assertEquals(normalsOn(surface(GRID)), [1]);
-  assert(normalsOn(surface(GRID, { activeEdges: false })).some((y) => y < 0.5));
+Deno.test("a ridge too flat to be active gives a face's normal, and with no active edges its own", () => {
+  const roof = gridMesh(2, 2, (u, v) => [2 * v - 1, v === 0.5 ? 0 : -0.03, 2 * u - 1]);
+  const tiltOn = (options) =>
+    geometryContacts(ball(0.5, [0, 0.49, 0.3]), surface(roof, options))[0].normal[0];
+  assertAlmostEquals(Math.abs(tiltOn({})), 0.03, 1e-4);
+  assertAlmostEquals(tiltOn({ activeEdges: false }), 0, 1e-9);
 });
 
 // Bullet issue 288.
@@ -148,14 +149,14 @@ Deno.test("the contact distance says when there are contacts, and the rest dista
 
 Deno.test("a hull's margin rounds its corners, by less as maxMargin falls, and leaves its faces", () => {
   const { mesh } = cookConvexMesh(boxCorners([1, 1, 1]));
-  const gapWith = (maxMargin, position) => {
+  const contactWith = (maxMargin, position) => {
     const hull = { geometry: { type: "convexMesh", mesh, maxMargin } };
-    return deepest(geometryContacts(ball(0.5, position), hull, { contactDistance: 1 }));
+    return geometryContacts(ball(0.5, position), hull, { contactDistance: 1 })[0];
   };
   for (const [maxMargin, margin] of [[undefined, 0.05], [0.01, 0.01], [0, 0]]) {
-    const expected = Math.sqrt(3) * (0.5 + margin) - margin - 0.5;
-    assertAlmostEquals(gapWith(maxMargin, [1.5, 1.5, 1.5]), expected, 1e-9);
-    assertAlmostEquals(gapWith(maxMargin, [1.6, 0, 0]), 0.1, 1e-9);
+    const fromShrunkCorner = normalize([0.5 + margin, 0.3 + margin, 0.1 + margin]);
+    assertNear(contactWith(maxMargin, [1.5, 1.3, 1.1]).normal, fromShrunkCorner);
+    assertAlmostEquals(deepest([contactWith(maxMargin, [1.6, 0, 0])]), 0.1, 1e-9);
   }
 });
 

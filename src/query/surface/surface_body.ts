@@ -60,6 +60,7 @@ export class SurfaceBody implements Body {
     const source = this.#source, { doubleSided } = this.geometry;
     ray.origin.set(transformPoint(this.space.fromWorld, origin));
     ray.direction.set(transformDirection(this.space.fromWorld, direction));
+    if (this.geometry.type === "heightField") snapToGrid(ray.origin, this.space.fromWorld);
     ray.aim(corners); // Only its test of boxes, which the probe stands in for, reads the argument.
 
     const probe = new SweepProbe(this.space, Solid.around([origin]), direction, far);
@@ -193,6 +194,15 @@ export class SurfaceBody implements Body {
   #featureOf(triangle: number): Feature {
     const source = this.#source;
     return { face: source.faceOf(triangle), triangle, material: source.materialOf(triangle) };
+  }
+}
+
+/** Keeps a ray on the grid line that it was meant to be on: beside the last one there is nothing. */
+function snapToGrid(origin: Float64Array, fromWorld: Mat4): void {
+  for (const axis of [0, 2]) {
+    const line = Math.round(origin[axis]);
+    const rounding = 2 ** -48 * (Math.abs(line) + Math.abs(fromWorld[12 + axis]));
+    if (Math.abs(origin[axis] - line) <= rounding) origin[axis] = line;
   }
 }
 
