@@ -10,6 +10,13 @@ export type { VoxelGrid } from "./grid.ts";
 export { findOctreeNode, NODE_NOT_FOUND, type Octree } from "./octree/octree.ts";
 export type { SvoOptions } from "./options.ts";
 export { decodeSvo, encodeSvo } from "./storage.ts";
-export { buildSvo, type Svo, updateSvo, voxelizeScene, type VoxelLayer } from "./svo.ts";
+export {
+  buildSvo,
+  octreeOfCells,
+  type Svo,
+  updateSvo,
+  voxelizeScene,
+  type VoxelLayer,
+} from "./svo.ts";
 export type { VoxelFaces } from "./voxelize/faces.ts";
 export type { VoxelFragments } from "./voxelize/fragments.ts";

@@ -1,6 +1,7 @@
 // From a scene to its octree: fragments, then voxels and their faces, then nodes.
 
 import { arrayLike, sequence, type TypedArray } from "../core/arrays.ts";
+import { InputError } from "../core/errors.ts";
 import { parseWith } from "../core/schema.ts";
 import type { ModelInstance } from "../formats/model.ts";
 import type { Runtime } from "../gpu/runtime.ts";
@@ -86,6 +87,23 @@ export async function voxelizeScene(
     grid,
     fragments: await makeFragments(instances, mesh, grid, voxelization === "thin", runtime),
   };
+}
+
+/**
+ * The octree alone, over cells given as Morton codes, such as a fragment list's. They may repeat,
+ * and be in any order.
+ */
+export async function octreeOfCells(
+  cells: Uint32Array,
+  shape: Partial<Pick<SvoOptions, "levels" | "descent">> = {},
+  runtime: Runtime = {},
+): Promise<Octree> {
+  const options = parseWith(svoOptionsSchema, shape, "svo");
+  const voxels = distinct(cells), stray = voxels.find((code) => code >= 8 ** options.levels);
+  if (stray !== undefined) {
+    throw new InputError(`Cell ${stray} is outside a grid of ${options.levels} levels`);
+  }
+  return await buildOctree(voxels, options, runtime);
 }
 
 /** The Morton codes of all occupied cells, in rising order. */

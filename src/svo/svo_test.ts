@@ -17,6 +17,7 @@ import {
   findOctreeNode,
   NODE_NOT_FOUND,
   OCTREE_TRAVERSAL_WGSL,
+  octreeOfCells,
   updateSvo,
 } from "./mod.ts";
 import { rgb10Part } from "./packing.ts";
@@ -54,6 +55,13 @@ Deno.test("each level is its voxels' ancestors, sorted and without repeats", asy
       assertEquals(codes, [...new Set(svo.fixed.voxels.map((code) => code >>> shift << shift))]);
     }
   }
+});
+
+Deno.test("cells in any order, with repeats, give the same octree", async () => {
+  const { octree, fixed: { voxels } } = await buildSvo(soup, { levels: 4 });
+  const cells = Uint32Array.of(...voxels.toReversed(), ...voxels);
+  assertEquals(await octreeOfCells(cells, { levels: 4 }), octree);
+  await assertRejects(() => octreeOfCells(cells, { levels: 3 }), InputError, "outside a grid");
 });
 
 Deno.test("ten levels take memory for the occupied nodes alone", async () => {

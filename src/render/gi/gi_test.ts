@@ -21,9 +21,9 @@ import {
 import { WorkerPool } from "../../workers/pool.ts";
 import { createFrame, render } from "../render.ts";
 import { ConeRenderer } from "./cone_renderer.ts";
-import { outOfCorners } from "./corners.ts";
-import { overSky, VoxelLighting } from "./lighting.ts";
+import { VoxelLighting } from "./lighting.ts";
 import { openLitScene } from "./lit_scene.ts";
+import { gatherAtProbes } from "./probes.ts";
 
 const BLACK = [0, 0, 0], WHITE = [1, 1, 1], UP = [0, 1, 0];
 const lamp = (position, intensity = 100, color = WHITE) => ({
@@ -47,23 +47,11 @@ async function radianceOf(scene, settings, preset = {}, runtime = {}) {
 }
 
 /** The mean radiance that cones find over the hemispheres of [position, normal] pairs. */
-async function gathered(scene, points, { levels = 5, cones = 64, ...given } = {}) {
+async function gathered(scene, points, { levels = 5, ...given } = {}) {
   const injection = { bounces: 1, glow: true, sky: BLACK, step: 1, ...given };
-  const lighting = new VoxelLighting(await buildSvo(scene, { levels }));
-  using lit = await openLitScene(createFrame(scene, {}), {});
-  await lighting.inject(lit, injection, {});
-  const surface = {
-    count: points.length,
-    positions: points.flatMap(([at]) => at),
-    normals: points.flatMap(([, normal]) => normal),
-  };
-  const starts = await outOfCorners(surface, lit, lighting.svo.grid);
-  const means = await lighting.withCones(
-    injection.step,
-    {},
-    (gatherer) => gatherer.overHemispheres(starts, cones),
-  );
-  return [...overSky(means, injection.sky)].filter((_, at) => at % 3 === 0);
+  const probes = points.map(([position, normal]) => ({ position, normal }));
+  const light = await gatherAtProbes(await buildSvo(scene, { levels }), scene, probes, injection);
+  return light.map(([red]) => red);
 }
 
 Deno.test("in a glowing room the cones gather the walls' radiance, for any normal, step and grid", async () => {
@@ -189,8 +177,10 @@ Deno.test("the Cornell box bleeds red and green, and is near the path tracer's",
   const scene = cornellBox(), size = [24, 24];
   const trace = async (bounces, samples) =>
     (await render(scene, { mode: "pathtrace", size, settings: { bounces, samples } })).radiance;
-  const lampOnly = await trace(0, 64);
-  const skipped = { data: lampOnly.data.map((value) => Number(value > 0.5)) };
+  const objects = scene.objects.filter(({ name }) => name === "lamp");
+  const skipped = await radianceOf({ ...scene, objects }, { samples: 16, diffuse: false }, {
+    size,
+  });
   const error = relativeError(
     await radianceOf(scene, { samples: 16, smoothing: 0, bounces: 1 }, { size }),
     await trace(1, 64),

@@ -11,10 +11,10 @@ import { type View, writeViewRay } from "../../view/camera.ts";
 const BACKGROUND = [0.03, 0.035, 0.045];
 /** Where in a pixel its four rays are: a rotated grid. */
 const SAMPLES = [[0.375, 0.125], [0.875, 0.375], [0.625, 0.875], [0.125, 0.625]];
-/** A cube gets an outline once it is this many pixels wide. */
-const OUTLINED_FROM = 4;
+/** A cube's outline fades in from this width in pixels, and is full at twice that. */
+const OUTLINED_FROM = 3;
 const OUTLINE_PIXELS = 0.5;
-const OUTLINE_SHADE = 0.35;
+const OUTLINE_DARKNESS = 0.65;
 
 /** What to draw. */
 export interface Cubes {
@@ -48,7 +48,7 @@ export async function drawCubes(
     if (hit.cast(origin, direction)) {
       paint(hit, 2 * hit.axis + (direction[hit.axis] < 0 ? 1 : 0), color);
       const pixelWidth = view.pixelSize * (view.isOrthographic ? 1 / grid.cellSize : hit.distance);
-      if (isOnOutline(hit, pixelWidth)) shade = OUTLINE_SHADE;
+      shade -= OUTLINE_DARKNESS * outlineAt(hit, pixelWidth);
     } else {
       color.set(BACKGROUND);
     }
@@ -64,9 +64,9 @@ export async function drawCubes(
   return toneMap(picture, 1);
 }
 
-/** `pixelWidth` is in cells. */
-function isOnOutline({ within, axis }: CellRay, pixelWidth: number): boolean {
+/** From 0 to 1. `pixelWidth` is in cells. */
+function outlineAt({ within, axis }: CellRay, pixelWidth: number): number {
   const u = within[(axis + 1) % 3], v = within[(axis + 2) % 3];
-  return OUTLINED_FROM * pixelWidth <= 1 &&
-    Math.min(u, 1 - u, v, 1 - v) < OUTLINE_PIXELS * pixelWidth;
+  if (Math.min(u, 1 - u, v, 1 - v) >= OUTLINE_PIXELS * pixelWidth) return 0;
+  return Math.max(0, Math.min(1, 1 / (OUTLINED_FROM * pixelWidth) - 1));
 }

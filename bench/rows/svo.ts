@@ -1,0 +1,92 @@
+import {
+  createScene,
+  type HdrImage,
+  loadScene,
+  octreeOfCells,
+  type Preset,
+  render,
+  type Scene,
+  voxelizeScene,
+} from "../../mod.ts";
+import { mortonCoordinate } from "../../src/math/morton.ts";
+import { meanRadiance, relativeError, sealedRoom } from "../../src/testing/voxel_scenes.ts";
+import { dragon } from "../support/dragon.ts";
+import { demand, race, type Row } from "../support/row.ts";
+import { voxelizeWithThree } from "../support/three_voxels.ts";
+
+const LEVELS = 8;
+const SIZE = [64, 64] as const;
+
+async function radianceOf(scene: Scene, preset: Preset): Promise<HdrImage> {
+  return (await render(scene, { size: SIZE, ...preset })).radiance!;
+}
+
+/** Rounding a vertex moves it by up to 1/128 of a cell, which changes about that share of cells. */
+function checkCells(ours: Uint32Array, theirs: Uint8Array): void {
+  const cells = new Set(ours), count = theirs.reduce((sum, marked) => sum + marked, 0);
+  let shared = 0;
+  for (const code of cells) {
+    const [x, y, z] = [0, 1, 2].map((axis) => mortonCoordinate(code, axis));
+    shared += theirs[x + (y << LEVELS) + (z << (2 * LEVELS))];
+  }
+  const differing = cells.size + count - 2 * shared;
+  demand(differing <= count / 64, `${differing} of ${count} cells differ`);
+}
+
+export const rows: Row[] = [
+  {
+    id: "voxelize",
+    atLeast: 3,
+    async measure() {
+      const mesh = await dragon("full");
+      const scene = createScene([{ geometry: { type: "triangleMesh", mesh } }]);
+      const { grid } = await voxelizeScene(scene, { levels: LEVELS });
+      return await race({
+        peer: "three.js 0.188, Box3.intersectsTriangle",
+        async runKiln() {
+          const { fragments } = await voxelizeScene(scene, { levels: LEVELS });
+          return { fragments, octree: await octreeOfCells(fragments.cells, { levels: LEVELS }) };
+        },
+        runPeer: () => voxelizeWithThree(mesh, grid),
+        check: ({ fragments }, marked) => checkCells(fragments.cells, marked),
+      });
+    },
+  },
+  {
+    id: "gi-error",
+    atMost: 0.15,
+    async measure() {
+      const scene = await loadScene("cornell-box", { readFile: Deno.readFile });
+      const trace = (bounces: number, traced = scene) =>
+        radianceOf(traced, { mode: "pathtrace", settings: { bounces, samples: 1024 } });
+      const objects = scene.objects.filter(({ name }) => name === "lamp");
+      const lamp = await trace(0, { ...scene, objects });
+      const errors = [];
+      for (const bounces of [1, 2]) {
+        const cones = await radianceOf(scene, { mode: "gi", settings: { levels: 7, bounces } });
+        errors.push(relativeError(cones, await trace(bounces), lamp));
+      }
+      return {
+        value: Math.max(...errors),
+        peer: "Kiln's path tracer, 1,024 samples",
+        detail: `${errors[0].toFixed(3)} at one bounce, ${errors[1].toFixed(3)} at two`,
+      };
+    },
+  },
+  {
+    id: "gi-leak",
+    atMost: 0.02,
+    async measure() {
+      const scene = sealedRoom(7), means = [];
+      for (const camera of scene.cameras) {
+        means.push(meanRadiance(await radianceOf(scene, { mode: "gi", camera })));
+      }
+      const [inside, outside] = means;
+      return {
+        value: inside / outside,
+        peer: "a closed form, 0",
+        detail: `${inside.toPrecision(2)} inside and ${outside.toPrecision(2)} outside, at 128³`,
+      };
+    },
+  },
+];
