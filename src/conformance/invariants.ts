@@ -7,6 +7,7 @@ const JUDGES = new Map<string, () => Promise<InvariantJudge>>([
   ["export.obj", async () => (await import("./judges/triangulation.ts")).judgeTriangulation],
   ["hierarchy.json", async () => (await import("./judges/lod.ts")).judgeLodHierarchy],
   ["cut.obj", async () => (await import("./judges/lod.ts")).judgeLodCut],
+  ["thin.json", async () => (await import("./judges/svo.ts")).judgeThinCells],
 ]);
 
 export function hasInvariants(output: string): boolean {

@@ -16,4 +16,5 @@ export const CASE_RUNNERS = new Map([
   ["sensors", async () => (await import("./runners/sensors.ts")).runSensors],
   ["lod", async () => (await import("./runners/lod.ts")).runLod],
   ["lod-select", async () => (await import("./runners/lod.ts")).runLodSelect],
+  ["svo", async () => (await import("./runners/svo.ts")).runSvo],
 ]);
