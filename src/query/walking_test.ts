@@ -39,7 +39,9 @@ Deno.test("a capsule walks down open stairs and up again, pressed against a wall
   for (const [way, tread] of [[1, 12], [-1, 0]]) {
     for (let step = 0; step < 48; step++) assert(walker.step([0.07 * way, 0, 0.05], 0.2));
     assertAlmostEquals(walker.position[0], 0.28 * tread, 1e-6);
-    assertAlmostEquals(walker.position[1], 0.92 - 0.18 * tread, 0.1);
+    // On the lowest tread, it leans on the edge of the one above.
+    const rise = tread === 0 ? 0.3 : 0.18 + Math.sqrt(0.3 ** 2 - 0.14 ** 2);
+    assertAlmostEquals(walker.position[1], 0.62 + rise - 0.18 * tread, 1e-3);
     assertAlmostEquals(walker.position[2], 0.19, 1e-3);
   }
 });
