@@ -2,6 +2,7 @@ import { checkpoint, type Control } from "../core/control.ts";
 import { FormatError, InputError, KilnError, messageOf, WorkerError } from "../core/errors.ts";
 import { LimitError } from "../core/limits.ts";
 import type { Job, JobRequest, WorkerMessage } from "./job.ts";
+import { CAN_SHARE } from "./buffers.ts";
 import { WORKER_NAME, WORKER_URL } from "./worker.ts";
 
 /** How one job is run. */
@@ -44,6 +45,11 @@ export class WorkerPool implements Disposable {
     if (!Number.isInteger(size) || size < 0 || size > MAX_WORKERS) {
       throw new InputError(
         `workers: expected a whole number from 0 to ${MAX_WORKERS}, but is ${size}`,
+      );
+    }
+    if (size > 0 && !CAN_SHARE) {
+      throw new WorkerError(
+        "Workers need shared memory, which only a cross-origin isolated page has",
       );
     }
     this.size = size;

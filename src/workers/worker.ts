@@ -1,6 +1,6 @@
 // What each worker of a pool runs: it takes one job at a time and answers it.
 
-import { messageOf } from "../core/errors.ts";
+import { KilnError, messageOf } from "../core/errors.ts";
 import { buffersOf } from "./buffers.ts";
 import type { Job, JobRequest, WorkerMessage } from "./job.ts";
 
@@ -31,7 +31,9 @@ function serve(scope: WorkerScope): void {
   scope.onmessage = async ({ data: { module, name, input } }) => {
     try {
       const job: Job<unknown, unknown> | undefined = (await import(module))[name];
-      if (!job) throw new Error(`${module} exports no job named ${name}`);
+      if (!job) {
+        throw new KilnError(`${module} exports no job named ${name}; a bundle cannot use workers`);
+      }
       const output = await job.run(input);
       scope.postMessage({ type: "done", output }, buffersOf(output));
     } catch (error) {
