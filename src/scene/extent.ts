@@ -7,7 +7,7 @@ import type { Geometry } from "../geometry/geometry.ts";
 import { dataTransform } from "../geometry/scale.ts";
 import { type Bounds, EMPTY_BOUNDS, transformBounds, union } from "../math/bounds.ts";
 import type { Mat4 } from "../math/transform.ts";
-import { checkTriangles, meshBounds, type Triangles } from "../mesh/mesh.ts";
+import { checkTriangles, meshBounds, triangleCount, type Triangles } from "../mesh/mesh.ts";
 
 interface Placed {
   geometry: Geometry<Triangles>;
@@ -16,6 +16,8 @@ interface Placed {
 
 /** Beyond this, the square of a coordinate does not fit a 32-bit float. */
 const FARTHEST = 1e18;
+/** In triangles. */
+const SHORT_RUN = 512;
 
 /** Makes a function that boxes an object, perhaps loosely. It reads each mesh once. */
 function looseBoxer(): (object: Placed) => Bounds {
@@ -26,18 +28,39 @@ function looseBoxer(): (object: Placed) => Bounds {
       : geometryBounds(geometry, transform) ?? EMPTY_BOUNDS;
 }
 
+/** A run of a mesh's triangles, and its box. A long one is made of two halves. */
+interface Run {
+  mesh: Triangles;
+  box: Bounds;
+  halves: Run[];
+}
+
+function runOf(mesh: Triangles): Run {
+  if (triangleCount(mesh) <= SHORT_RUN) return { mesh, box: meshBounds(mesh), halves: [] };
+  const middle = 3 * Math.floor(triangleCount(mesh) / 2);
+  const halves = [mesh.indices.subarray(0, middle), mesh.indices.subarray(middle)]
+    .map((indices) => runOf({ positions: mesh.positions, indices }));
+  return { mesh, box: union(halves[0].box, halves[1].box), halves };
+}
+
+/** Stretches `bounds` around a placed run, and reads only the parts that may reach out of it. */
+function stretched(bounds: Bounds, run: Run, m: Mat4): Bounds {
+  const { min, max } = transformBounds(m, run.box);
+  if (min.every((low, k) => low >= bounds.min[k] && max[k] <= bounds.max[k])) return bounds;
+  if (run.halves.length === 0) return union(bounds, meshBounds(run.mesh, m));
+  return run.halves.reduce((grown, half) => stretched(grown, half, m), bounds);
+}
+
 /** The smallest box around all but the planes. */
 export function finiteBounds(objects: readonly Placed[]): Bounds {
-  const looseBoundsOf = looseBoxer();
-  let bounds = EMPTY_BOUNDS;
-  for (const object of objects) {
-    const { min, max } = looseBoundsOf(object);
-    const isInside = min.every((low, axis) =>
-      low >= bounds.min[axis] && max[axis] <= bounds.max[axis]
-    );
-    if (!isInside) bounds = union(bounds, geometryBounds(object.geometry, object.transform)!);
-  }
-  return bounds;
+  const wholeRunOf = memoize(runOf);
+  return objects.reduce(
+    (bounds, { geometry, transform }) =>
+      geometry.type === "triangleMesh"
+        ? stretched(bounds, wholeRunOf(geometry.mesh), dataTransform(geometry, transform))
+        : union(bounds, geometryBounds(geometry, transform) ?? EMPTY_BOUNDS),
+    EMPTY_BOUNDS,
+  );
 }
 
 /** Throws unless every mesh is sound, and every object is where the stages can compute with it. */
