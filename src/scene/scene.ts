@@ -152,5 +152,9 @@ export function sceneModel(scene: Scene, bounds?: Bounds): Model {
     const { name, materials, transform } = object;
     return { name, mesh: meshOf(object), materials, transform };
   });
-  return { instances, cameras: scene.cameras, lights: scene.lights };
+  // A model has no up of its own, and its cameras' default is y.
+  const cameras = scene.cameras.map((camera): Camera =>
+    scene.up === "z" && !camera.up ? { ...camera, up: [0, 0, 1] } : camera
+  );
+  return { instances, cameras, lights: scene.lights };
 }

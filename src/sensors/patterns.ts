@@ -1,5 +1,6 @@
 // The rays of each type of sensor, in its own axes: x forward, y left, z up.
 
+import { BUNDLE_RAYS } from "../bvh/simd/layout.ts";
 import { counted, InputError, quoted } from "../core/errors.ts";
 import { cosDegrees, sinDegrees } from "../math/trig.ts";
 import { normalize, type Vec3 } from "../math/vec3.ts";
@@ -16,6 +17,8 @@ import type {
 export const PATTERN_FLOATS = 6;
 
 const MAX_RAYS = 2 ** 24;
+/** A tile is one bundle of the SIMD kernel. */
+const TILE_SIDE = Math.sqrt(BUNDLE_RAYS);
 const ORIGIN: Vec3 = [0, 0, 0];
 /** So that a step which divides a span on paper, as 0.1 does 0.3, also does in floating point. */
 const DIVISION_TOLERANCE = 1e-9;
@@ -25,6 +28,8 @@ export interface Pattern {
   shape: number[];
   /** Readings are in multiples of each direction's length. */
   rays: Float32Array;
+  /** The rays' numbers tile by tile, so that those which follow each other are neighbours. */
+  order: Uint32Array;
 }
 
 /** A pattern before its rays are made. */
@@ -52,7 +57,22 @@ export function patternOf(sensor: SensorDescription): Pattern {
       `Sensor ${quoted(sensor.name)}: its settings give rays that are not finite`,
     );
   }
-  return { shape, rays };
+  return { shape, rays, order: tileOrder(rows, columns) };
+}
+
+function tileOrder(rows: number, columns: number): Uint32Array {
+  const order = sharedArray<Uint32Array>(Uint32Array, rows * columns);
+  let next = 0;
+  for (let top = 0; top < rows; top += TILE_SIDE) {
+    for (let left = 0; left < columns; left += TILE_SIDE) {
+      for (let row = top; row < Math.min(rows, top + TILE_SIDE); row++) {
+        for (let column = left; column < Math.min(columns, left + TILE_SIDE); column++) {
+          order[next++] = row * columns + column;
+        }
+      }
+    }
+  }
+  return order;
 }
 
 function gridOf(sensor: SensorDescription): RayGrid {

@@ -33,8 +33,9 @@ export interface Sensor {
   name: string;
   type: SensorDescription["type"];
   mount: Mount;
-  /** The pattern. */
+  /** As in its `Pattern`. */
   rays: Float32Array;
+  order: Uint32Array;
   rayCount: number;
   minRange: number;
   maxRange: number;
@@ -68,7 +69,7 @@ export function createSensor(
   const where = `Sensor ${quoted(name)}`;
   const link = description.link === undefined ? -1 : world.linkNumber(description.link, where);
   const { firstFace } = stateOf(world).table;
-  const { shape, rays } = patternOf(description);
+  const { shape, rays, order } = patternOf(description);
   const valueOf = (value: typeof noHitValue) =>
     typeof value === "number" ? value : SPECIAL_VALUES[value];
   return {
@@ -76,6 +77,7 @@ export function createSensor(
     type: description.type,
     mount: mountOf(description, link, world.links[link]?.up ?? world.up, world.up),
     rays,
+    order,
     rayCount: rays.length / PATTERN_FLOATS,
     minRange: Math.fround(minRange),
     maxRange: Math.fround(maxRange),

@@ -43,4 +43,7 @@ export const HIT_BACK_FACES = HIT_VS + 4 * CHUNK_RAYS;
 // A walk is a ray and a stack of at most 64 levels × 3 waiting siblings × 8 bytes.
 export const WALKS = HIT_BACK_FACES + CHUNK_RAYS;
 export const WALK_BYTES = 2048;
+// Then there is room for the top level and the four instances that a bundle of rays starts from.
+export const BUNDLE_RAYS = 16;
+export const BUNDLE_ROOM = WALKS + 2 * WALK_BYTES;
 export const WORKSPACE_BYTES = 65536;

@@ -36,10 +36,10 @@ interface Chunk {
   sensor: Sensor;
   caster: ChunkCaster;
   frame: number[];
-  /** Its first ray's place in the pattern, and in the reading. */
-  firstRay: number;
+  /** For each of them, its number in the pattern. */
+  numbers: Uint32Array;
+  /** Where the environment starts in the reading. */
   firstOutput: number;
-  count: number;
 }
 
 export function readSensor(
@@ -49,7 +49,7 @@ export function readSensor(
   environment: number,
   step: number,
 ): void {
-  const { rayCount, noise, reading } = sensor;
+  const { rayCount, order, noise, reading } = sensor;
   const frame = [...IDENTITY];
   setToSensorFrame(frame, sensor.mount, state, environment);
   const reader = reading.normals || reading.objects
@@ -57,12 +57,11 @@ export function readSensor(
     : undefined;
 
   const chunkSize = caster.rays.length / RAY_FLOATS;
-  for (let firstRay = 0; firstRay < rayCount; firstRay += chunkSize) {
-    const count = Math.min(chunkSize, rayCount - firstRay);
-    const firstOutput = environment * rayCount + firstRay;
-    const chunk = { sensor, caster, frame, firstRay, firstOutput, count };
+  for (let first = 0; first < rayCount; first += chunkSize) {
+    const numbers = order.subarray(first, first + chunkSize);
+    const chunk = { sensor, caster, frame, numbers, firstOutput: environment * rayCount };
     aimRays(chunk);
-    caster.cast(count, sensor);
+    caster.cast(numbers.length, sensor);
     if (noise) addNoise(chunk, noise, subKey(subKey(noise.key, step), environment));
     writeDistances(chunk);
     if (reading.points) writePoints(chunk, reading.points);
@@ -70,30 +69,32 @@ export function readSensor(
   }
 }
 
-function aimRays({ sensor, caster: { rays }, frame, firstRay, count }: Chunk): void {
+function aimRays({ sensor, caster: { rays }, frame, numbers }: Chunk): void {
   const { rays: pattern, maxRange } = sensor;
-  // A row of the matrix at a time, so that its four numbers stay in registers.
-  for (let row = 0; row < 3; row++) {
-    const x = frame[row], y = frame[4 + row], z = frame[8 + row], offset = frame[12 + row];
-    let from = PATTERN_FLOATS * firstRay;
-    for (let to = row; to < RAY_FLOATS * count; to += RAY_FLOATS, from += PATTERN_FLOATS) {
-      rays[to] = x * pattern[from] + y * pattern[from + 1] + z * pattern[from + 2] + offset;
-      rays[to + 4] = x * pattern[from + 3] + y * pattern[from + 4] + z * pattern[from + 5];
-    }
-  }
-  // Rays start at zero whatever the minimum range, since a wall within it still blocks them.
-  for (let to = 0; to < RAY_FLOATS * count; to += RAY_FLOATS) {
+  const [xx, xy, xz, , yx, yy, yz, , zx, zy, zz, , positionX, positionY, positionZ] = frame;
+  for (let ray = 0, to = 0; ray < numbers.length; ray++, to += RAY_FLOATS) {
+    const from = PATTERN_FLOATS * numbers[ray];
+    const x = pattern[from], y = pattern[from + 1], z = pattern[from + 2];
+    rays[to] = xx * x + yx * y + zx * z + positionX;
+    rays[to + 1] = xy * x + yy * y + zy * z + positionY;
+    rays[to + 2] = xz * x + yz * y + zz * z + positionZ;
+    // Rays start at zero whatever the minimum range, since a wall within it still blocks them.
     rays[to + 3] = 0;
+
+    const forward = pattern[from + 3], left = pattern[from + 4], up = pattern[from + 5];
+    rays[to + 4] = xx * forward + yx * left + zx * up;
+    rays[to + 5] = xy * forward + yy * left + zy * up;
+    rays[to + 6] = xz * forward + yz * left + zz * up;
     rays[to + 7] = maxRange;
   }
 }
 
 /** Noise never takes a return out of range, nor brings a blocked ray into it. */
 function addNoise(chunk: Chunk, noise: NonNullable<Sensor["noise"]>, key: number): void {
-  const { sensor: { minRange, maxRange }, caster: { distances, faces }, firstRay, count } = chunk;
-  for (let ray = 0; ray < count; ray++) {
+  const { sensor: { minRange, maxRange }, caster: { distances, faces }, numbers } = chunk;
+  for (let ray = 0; ray < numbers.length; ray++) {
     if (faces[ray] === NO_HIT || distances[ray] < minRange) continue;
-    const rayKey = subKey(key, firstRay + ray);
+    const rayKey = subKey(key, numbers[ray]);
     if (dropsOut(rayKey, noise.dropout)) faces[ray] = NO_HIT;
     const error = (noise.stddev + noise.stddevPerMeter * distances[ray]) * gaussian(rayKey);
     distances[ray] = Math.min(maxRange, Math.max(minRange, distances[ray] + error));
@@ -101,29 +102,31 @@ function addNoise(chunk: Chunk, noise: NonNullable<Sensor["noise"]>, key: number
 }
 
 /** Also marks the blocked rays, and leaves in the caster how far each ray's point is. */
-function writeDistances({ sensor, caster: { distances, faces }, firstOutput, count }: Chunk): void {
+function writeDistances(
+  { sensor, caster: { distances, faces }, numbers, firstOutput }: Chunk,
+): void {
   const { minRange, maxRange, noHitValue, tooNearValue, reading: { distances: output } } = sensor;
-  for (let ray = 0; ray < count; ray++) {
+  for (let ray = 0; ray < numbers.length; ray++) {
+    const to = firstOutput + numbers[ray];
     if (faces[ray] === NO_HIT) {
       distances[ray] = maxRange;
-      output[firstOutput + ray] = noHitValue;
+      output[to] = noHitValue;
     } else if (distances[ray] < minRange) {
       faces[ray] = TOO_NEAR;
       distances[ray] = minRange;
-      output[firstOutput + ray] = tooNearValue;
+      output[to] = tooNearValue;
     } else {
-      output[firstOutput + ray] = distances[ray];
+      output[to] = distances[ray];
     }
   }
 }
 
-function writePoints(chunk: Chunk, points: Float32Array): void {
-  const { sensor, caster, firstRay, firstOutput, count } = chunk;
-  const rays = sensor.hasWorldPoints ? caster.rays : sensor.rays;
-  const stride = sensor.hasWorldPoints ? RAY_FLOATS : PATTERN_FLOATS;
-  let origin = sensor.hasWorldPoints ? 0 : PATTERN_FLOATS * firstRay;
-  for (let ray = 0, to = 3 * firstOutput; ray < count; ray++, origin += stride, to += 3) {
-    const direction = origin + (stride >> 1), distance = caster.distances[ray];
+function writePoints({ sensor, caster, numbers, firstOutput }: Chunk, points: Float32Array): void {
+  const { hasWorldPoints } = sensor, rays = hasWorldPoints ? caster.rays : sensor.rays;
+  for (let ray = 0; ray < numbers.length; ray++) {
+    const origin = hasWorldPoints ? RAY_FLOATS * ray : PATTERN_FLOATS * numbers[ray];
+    const direction = origin + (hasWorldPoints ? 4 : 3), distance = caster.distances[ray];
+    const to = 3 * (firstOutput + numbers[ray]);
     points[to] = rays[origin] + distance * rays[direction];
     points[to + 1] = rays[origin + 1] + distance * rays[direction + 1];
     points[to + 2] = rays[origin + 2] + distance * rays[direction + 2];
@@ -131,12 +134,12 @@ function writePoints(chunk: Chunk, points: Float32Array): void {
 }
 
 function writeSurfaces(chunk: Chunk, reader: FaceReader): void {
-  const { sensor, caster: { rays, faces }, firstOutput, count } = chunk;
+  const { sensor, caster: { rays, faces }, numbers, firstOutput } = chunk;
   const { normals, objects, faces: faceIds } = sensor.reading;
   const axes = sensor.hasWorldNormals ? IDENTITY : chunk.frame;
   const { normal } = reader;
-  for (let ray = 0, to = firstOutput; ray < count; ray++, to++) {
-    const hasReturn = faces[ray] >= 0;
+  for (let ray = 0; ray < numbers.length; ray++) {
+    const to = firstOutput + numbers[ray], hasReturn = faces[ray] >= 0;
     if (hasReturn) reader.identify(faces[ray]);
     if (objects && faceIds) {
       objects[to] = hasReturn ? reader.object : -1;

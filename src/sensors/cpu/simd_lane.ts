@@ -83,7 +83,7 @@ export class SimdLane implements ChunkCaster {
     for (const tree of this.#trees) {
       let mode = MODE_CODES.closest;
       do {
-        this.#kernel.castChunk(tree, this.#workspace, count, mode, BOTH_SIDES, mask);
+        this.#kernel.castBundles(tree, this.#workspace, count, mode, BOTH_SIDES, mask);
         mode = MODE_CODES.next;
       } while (this.#mergeHits(count, hiddenFaces));
     }

@@ -2,6 +2,8 @@
 // It owns no memory: the caller lays out everything as ../layout.ts says.
 
 import {
+  BUNDLE_RAYS,
+  BUNDLE_ROOM,
   HIT_BACK_FACES,
   HIT_DISTANCES,
   HIT_FACES,
@@ -9,8 +11,10 @@ import {
   HIT_US,
   HIT_VS,
   RAY_BYTES,
+  TREE_ROOT,
   WALKS,
 } from "../layout.ts";
+import { narrowWorld } from "./bundle.as.ts";
 import { Best, NOTHING, Start } from "./hit.as.ts";
 import { Query, searchWorld } from "./traverse.as.ts";
 
@@ -27,11 +31,49 @@ export function cast(
   bothSides: bool,
   mask: u32,
 ): void {
+  setQuery(mode, bothSides, mask);
+  castRays(tree, workspace, 0, count, mode);
+}
+
+/** The same hits, sooner where rays that follow each other run side by side and start from 0 on. */
+export function castBundles(
+  tree: usize,
+  workspace: usize,
+  count: i32,
+  mode: i32,
+  bothSides: bool,
+  mask: u32,
+): void {
+  setQuery(mode, bothSides, mask);
+  for (let first = 0; first < count; first += BUNDLE_RAYS) {
+    const end = min(count, first + BUNDLE_RAYS);
+    const rays = workspace + first * RAY_BYTES, raysEnd = workspace + end * RAY_BYTES;
+    const narrowed = narrowWorld(tree, rays, raysEnd, workspace + BUNDLE_ROOM);
+    if (load<u32>(narrowed, TREE_ROOT) == 0) storeMisses(workspace, first, end);
+    else castRays(narrowed, workspace, first, end, mode);
+  }
+}
+
+function storeMisses(workspace: usize, first: i32, end: i32): void {
+  for (let ray = first; ray < end; ray++) {
+    const hit = workspace + 4 * ray;
+    store<f32>(hit, Infinity, HIT_DISTANCES);
+    store<u32>(hit, NOTHING, HIT_INSTANCES);
+    store<u32>(hit, NOTHING, HIT_FACES);
+    store<f32>(hit, 0, HIT_US);
+    store<f32>(hit, 0, HIT_VS);
+    store<bool>(workspace + ray, false, HIT_BACK_FACES);
+  }
+}
+
+function setQuery(mode: i32, bothSides: bool, mask: u32): void {
   Query.bothSides = bothSides;
   Query.mask = mask;
   Query.stopsAtFirstHit = mode == MODE_ANY;
+}
 
-  for (let ray = 0; ray < count; ray++) {
+function castRays(tree: usize, workspace: usize, first: i32, end: i32, mode: i32): void {
+  for (let ray = first; ray < end; ray++) {
     const origin = v128.load(workspace + ray * RAY_BYTES);
     const direction = v128.load(workspace + ray * RAY_BYTES, 16);
     const hit = workspace + 4 * ray;

@@ -35,3 +35,24 @@ function combineColumns(rows: usize, x: v128, y: v128, z: v128, w: v128): v128 {
   sum = f64x2.add(sum, f64x2.mul(v128.load(rows, 3 * MATRIX_COLUMN_BYTES), w));
   return f32x4.demote_f64x2_zero(sum);
 }
+
+/**
+ * One corner of the box around what `transform` makes of a box: the min if `own` is that box's min
+ * and `opposite` its max, or the other way round. It rounds in the same steps, so it needs no margin.
+ */
+export function transformBound(matrix: usize, own: v128, opposite: v128, w: f64): v128 {
+  const upperRows = boundRows(matrix, own, opposite, w);
+  return f32x4.shuffle(upperRows, boundRows(matrix + 16, own, opposite, w), 0, 1, 4, 5);
+}
+
+function boundRows(rows: usize, own: v128, opposite: v128, w: f64): v128 {
+  const x = extremeFor(rows, own, opposite, 0), y = extremeFor(rows, own, opposite, 1);
+  return combineColumns(rows, x, y, extremeFor(rows, own, opposite, 2), f64x2.splat(w));
+}
+
+/** For two rows, a coordinate of `own`, or of `opposite` where the row's factor is negative. */
+function extremeFor(rows: usize, own: v128, opposite: v128, axis: i32): v128 {
+  const isNegative = f64x2.lt(v128.load(rows + axis * MATRIX_COLUMN_BYTES), f64x2.splat(0));
+  const ofOwn = f64x2.splat(component(own, axis));
+  return v128.bitselect(f64x2.splat(component(opposite, axis)), ofOwn, isNegative);
+}
