@@ -280,7 +280,7 @@ Deno.test("a sensor that is wrong is refused by its member", async () => {
     [[{ ...BEAM, position: [NaN, 0, 0] }], "position[0]"],
     [[{ ...BEAM, position: [1e39, 0, 0] }], "position[0]"],
     [[{ ...BEAM, minRange: 30 }], "minRange must be below maxRange"],
-    [[{ ...BEAM, maxrange: 3 }], 'did you mean "maxRange"?'],
+    [[{ ...BEAM, maxRang: 3 }], 'did you mean "maxRange"?'],
     [[{ ...BEAM, name: "../beam" }], "expected letters"],
     [[BEAM, { ...BEAM, name: "Beam" }], "no other sensor has"],
     [[{ ...camera, horizontalFov: 180 }], "horizontalFov"],
