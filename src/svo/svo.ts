@@ -99,7 +99,8 @@ export async function octreeOfCells(
   runtime: Runtime = {},
 ): Promise<Octree> {
   const options = parseWith(svoOptionsSchema, shape, "svo");
-  const voxels = distinct(cells), stray = voxels.find((code) => code >= 8 ** options.levels);
+  const voxels = distinct(cells), cellCount = 8 ** options.levels;
+  const stray = voxels.find((code) => code >= cellCount);
   if (stray !== undefined) {
     throw new InputError(`Cell ${stray} is outside a grid of ${options.levels} levels`);
   }

@@ -1,11 +1,11 @@
 // The steps of build.ts in TypeScript.
 
 import { mortonCoordinate } from "../../math/morton.ts";
+import { MAX_LEVELS } from "../options.ts";
 import { packRgb10, rgb10Part } from "../packing.ts";
 import {
   childBits,
   childSlot,
-  descend,
   type GrowingTree,
   NODE_NOT_FOUND,
   type NodeRange,
@@ -24,6 +24,10 @@ export class CpuTree implements GrowingTree {
   readonly #cells: Uint32Array;
   readonly #shape: OctreeShape;
   readonly #bits: Uint32Array;
+  // The last descent: its cell, the node that it met on each level, and the deepest of those levels.
+  readonly #lastCell = new Int32Array(3);
+  readonly #path = new Uint32Array(MAX_LEVELS);
+  #depth = 0;
 
   constructor(voxels: Uint32Array, shape: OctreeShape) {
     this.#cells = new Uint32Array(voxels.length);
@@ -52,15 +56,21 @@ export class CpuTree implements GrowingTree {
   flagNodesAround(level: number, range: NodeRange | "voxels"): void {
     const children = range === "voxels" ? this.#cells : this.#positions.subarray(...range);
     const half = nodeSide(this.#shape, level + 1), gridSide = 1 << this.#shape.levels;
+    const cornerBits = ~((2 * half - 1) * packRgb10(1, 1, 1));
+    // Siblings come in a row, and touch many of the same 3 × 3 × 3 nodes: a bit for each.
+    let flagged = 0;
     for (let i = 0; i < children.length; i++) {
+      if (i > 0 && (children[i] ^ children[i - 1]) & cornerBits) flagged = 0;
       const x = rgb10Part(children[i], 0),
         y = rgb10Part(children[i], 1),
         z = rgb10Part(children[i], 2);
-      const outX = x & half ? x + half : x - half;
-      const outY = y & half ? y + half : y - half;
-      const outZ = z & half ? z + half : z - half;
+      const outX = x & half ? 1 : -1, outY = y & half ? 1 : -1, outZ = z & half ? 1 : -1;
       for (let way = 1; way < 8; way++) {
-        const toX = way & 1 ? outX : x, toY = way & 2 ? outY : y, toZ = way & 4 ? outZ : z;
+        const dx = way & 1 ? outX : 0, dy = way & 2 ? outY : 0, dz = way & 4 ? outZ : 0;
+        const bit = 1 << (dx + 1 + 3 * (dy + 1) + 9 * (dz + 1));
+        if (flagged & bit) continue;
+        flagged |= bit;
+        const toX = x + dx * half, toY = y + dy * half, toZ = z + dz * half;
         if ((toX | toY | toZ) >>> 0 < gridSide) this.#flag(level, toX, toY, toZ);
       }
     }
@@ -80,7 +90,7 @@ export class CpuTree implements GrowingTree {
   }
 
   readPool(): Uint32Array {
-    return this.#pool.slice();
+    return this.#pool.slice(0, 8 * this.count);
   }
 
   finish(levelRanges: NodeRange[][]): { positions: Uint32Array; neighbors: Uint32Array[] } {
@@ -88,7 +98,7 @@ export class CpuTree implements GrowingTree {
     levelRanges.forEach((ranges, level) => {
       for (const nodes of ranges) this.#linkNeighbors(neighbors, level, nodes);
     });
-    return { positions: this.#positions, neighbors };
+    return { positions: this.#positions.slice(0, this.count), neighbors };
   }
 
   #linkNeighbors(neighbors: Uint32Array[], level: number, [begin, end]: NodeRange): void {
@@ -97,9 +107,7 @@ export class CpuTree implements GrowingTree {
       for (let axis = 0; axis < 3; axis++) {
         if (rgb10Part(this.#positions[node], axis) + side >= gridSide) continue;
         const beside = this.#positions[node] + (side << (10 * axis));
-        const next = descend(
-          this.#pool,
-          this.#bits,
+        const next = this.#descend(
           level,
           rgb10Part(beside, 0),
           rgb10Part(beside, 1),
@@ -113,15 +121,32 @@ export class CpuTree implements GrowingTree {
   }
 
   #flag(level: number, x: number, y: number, z: number): void {
-    const parent = descend(this.#pool, this.#bits, level - 1, x, y, z);
+    const parent = this.#descend(level - 1, x, y, z);
     const at = 8 * parent + childSlot(this.#bits[level - 1], x, y, z);
     if (this.#pool[at] === 0) this.#pool[at] = FLAG;
+  }
+
+  /** As `descend`, but it starts where its way parts from the last one's, which is seldom far up. */
+  #descend(level: number, x: number, y: number, z: number): number {
+    const last = this.#lastCell, path = this.#path;
+    const changedBits = 32 - Math.clz32((x ^ last[0]) | (y ^ last[1]) | (z ^ last[2]));
+    let depth = Math.min(level, this.#depth, this.#shape.levels - changedBits);
+    for (; depth < level; depth++) {
+      const child = this.#pool[8 * path[depth] + childSlot(this.#bits[depth], x, y, z)];
+      if (child === 0) break;
+      path[depth + 1] = child;
+    }
+    last[0] = x;
+    last[1] = y;
+    last[2] = z;
+    this.#depth = depth;
+    return depth === level ? path[level] : NODE_NOT_FOUND;
   }
 
   #reserve(count: number): void {
     if (count <= this.#positions.length) return;
     const pool = this.#pool, positions = this.#positions;
-    (this.#pool = new Uint32Array(8 * count)).set(pool);
-    (this.#positions = new Uint32Array(count)).set(positions);
+    (this.#pool = new Uint32Array(8 * 2 * count)).set(pool);
+    (this.#positions = new Uint32Array(2 * count)).set(positions);
   }
 }

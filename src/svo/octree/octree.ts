@@ -64,7 +64,8 @@ export function childBits(shape: OctreeShape): Uint32Array {
 }
 
 export function childSlot(bit: number, x: number, y: number, z: number): number {
-  return (x & bit ? 1 : 0) | (y & bit ? 2 : 0) | (z & bit ? 4 : 0);
+  // The sign bit of -n says whether n is above zero, with no branch to mispredict.
+  return (-(x & bit) >>> 31) | (-(y & bit) >>> 31 << 1) | (-(z & bit) >>> 31 << 2);
 }
 
 /** The node of `level` that holds a cell of the grid, by the pointers of `pool`. */

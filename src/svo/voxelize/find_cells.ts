@@ -1,12 +1,11 @@
 // Which cells each triangle marks. gpu/find_cells.ts gives the same list.
 
-import { ArrayBuilder } from "../../core/arrays.ts";
 import { checkpoint, type Control } from "../../core/control.ts";
 import { checkLimit, type Limited } from "../../core/limits.ts";
 import { mortonEncode } from "../../math/morton.ts";
 import { type KeyedValues, radixSort } from "../../math/radix_sort.ts";
 import { CELL_STEP_BITS } from "../grid.ts";
-import type { GridMesh } from "./grid_mesh.ts";
+import { type GridMesh, withRoom } from "./grid_mesh.ts";
 import { OverlapTest } from "./overlap.ts";
 
 /** With its share of the faces and the nodes, a fragment takes about this many 32-bit words. */
@@ -32,21 +31,19 @@ export async function findCells(
   for (let done = 0; done < total; done += TRIANGLES_A_TURN) {
     await checkpoint(control, { step: "Voxelizing", done, total });
     finder.addTriangles(done, Math.min(total, done + TRIANGLES_A_TURN), control);
-    checkFragmentCount(control, finder.cells.length);
+    checkFragmentCount(control, finder.count);
   }
   control.onProgress?.({ step: "Voxelizing", done: total, total });
-  const { cells, triangles } = finder;
-  const pairs = {
-    keys: cells.data.subarray(0, cells.length),
-    values: triangles.data.subarray(0, triangles.length),
-  };
+  const { cells, triangles, count } = finder;
+  const pairs = { keys: cells.subarray(0, count), values: triangles.subarray(0, count) };
   radixSort(pairs, 3 * levels);
   return pairs;
 }
 
 class CellFinder {
-  readonly cells: ArrayBuilder<Uint32Array>;
-  readonly triangles: ArrayBuilder<Uint32Array>;
+  count = 0;
+  cells: Uint32Array;
+  triangles: Uint32Array;
   readonly #mesh: GridMesh;
   readonly #test: OverlapTest;
   readonly #lastCell: number;
@@ -57,8 +54,8 @@ class CellFinder {
   readonly #high = new Int32Array(3);
 
   constructor(mesh: GridMesh, levels: number, thin: boolean) {
-    this.cells = new ArrayBuilder(Uint32Array, mesh.corners.length);
-    this.triangles = new ArrayBuilder(Uint32Array, mesh.corners.length);
+    this.cells = new Uint32Array(mesh.corners.length);
+    this.triangles = new Uint32Array(mesh.corners.length);
     this.#mesh = mesh;
     this.#test = new OverlapTest(mesh, levels, thin);
     this.#lastCell = (1 << levels) - 1;
@@ -73,12 +70,17 @@ class CellFinder {
       const longest = Math.max(spanX, spanY, spanZ);
       // A triangle that stays in one row of cells passes through all of them.
       const fillsBounds = !this.#thin && spanX + spanY + spanZ === longest;
-      if (!fillsBounds) this.#test.setTriangle(triangle);
-      if (fillsBounds || longest < SMALL_SIDE) {
-        this.#addCells(low[0], low[1], low[2], longest + 1, fillsBounds);
+      if (fillsBounds) {
+        this.#addRow(spanX > 0 ? 0 : spanY > 0 ? 1 : 2, longest + 1);
+        continue;
+      }
+      const flatAxis = spanX === 0 ? 0 : spanY === 0 ? 1 : spanZ === 0 ? 2 : -1;
+      this.#test.setTriangle(triangle, flatAxis);
+      if (longest < SMALL_SIDE) {
+        this.#addCells(low[0], low[1], low[2], longest + 1);
       } else {
         this.#subdivide(low[0], low[1], low[2], 1 << (32 - Math.clz32(longest)));
-        checkFragmentCount(limited, this.cells.length);
+        checkFragmentCount(limited, this.count);
       }
     }
   }
@@ -86,12 +88,24 @@ class CellFinder {
   #setBounds(triangle: number): void {
     const { vertices, corners } = this.#mesh;
     this.#triangle = triangle;
+    const first = 3 * corners[3 * triangle];
+    const second = 3 * corners[3 * triangle + 1];
+    const third = 3 * corners[3 * triangle + 2];
     for (let axis = 0; axis < 3; axis++) {
-      const a = vertices[3 * corners[3 * triangle] + axis];
-      const b = vertices[3 * corners[3 * triangle + 1] + axis];
-      const c = vertices[3 * corners[3 * triangle + 2] + axis];
-      this.#low[axis] = Math.min(Math.min(a, b, c) >> CELL_STEP_BITS, this.#lastCell);
-      this.#high[axis] = Math.min(Math.max(a, b, c) >> CELL_STEP_BITS, this.#lastCell);
+      const a = vertices[first + axis] >> CELL_STEP_BITS;
+      const b = vertices[second + axis] >> CELL_STEP_BITS;
+      const c = vertices[third + axis] >> CELL_STEP_BITS;
+      this.#low[axis] = Math.min(a, b, c, this.#lastCell);
+      this.#high[axis] = Math.min(Math.max(a, b, c), this.#lastCell);
+    }
+  }
+
+  #addRow(axis: number, length: number): void {
+    const cell = this.#low;
+    this.#reserve(length);
+    for (let i = 0; i < length; i++, cell[axis]++) {
+      this.cells[this.count] = mortonEncode(cell[0], cell[1], cell[2]);
+      this.triangles[this.count++] = this.#triangle;
     }
   }
 
@@ -99,7 +113,7 @@ class CellFinder {
   #subdivide(x: number, y: number, z: number, side: number): void {
     const high = this.#high;
     if (x > high[0] || y > high[1] || z > high[2] || !this.#test.mayMark(x, y, z, side)) return;
-    if (side <= SMALL_SIDE) return this.#addCells(x, y, z, side, false);
+    if (side <= SMALL_SIDE) return this.#addCells(x, y, z, side);
     const half = side >> 1;
     for (let slot = 0; slot < 8; slot++) {
       this.#subdivide(
@@ -111,18 +125,30 @@ class CellFinder {
     }
   }
 
-  #addCells(lowX: number, lowY: number, lowZ: number, side: number, all: boolean): void {
+  #addCells(lowX: number, lowY: number, lowZ: number, side: number): void {
     const highX = Math.min(lowX + side - 1, this.#high[0]);
     const highY = Math.min(lowY + side - 1, this.#high[1]);
     const highZ = Math.min(lowZ + side - 1, this.#high[2]);
+    this.#reserve(side * side * side);
+    const { cells, triangles } = this, test = this.#test, triangle = this.#triangle;
+    let { count } = this;
     for (let z = lowZ; z <= highZ; z++) {
       for (let y = lowY; y <= highY; y++) {
+        const row = mortonEncode(0, y, z);
         for (let x = lowX; x <= highX; x++) {
-          if (!all && !this.#test.marks(x, y, z)) continue;
-          this.cells.push(mortonEncode(x, y, z));
-          this.triangles.push(this.#triangle);
+          if (!test.marks(x, y, z)) continue;
+          cells[count] = row | mortonEncode(x, 0, 0);
+          triangles[count++] = triangle;
         }
       }
     }
+    this.count = count;
+  }
+
+  /** Making room once for a block of cells is much faster than an `ArrayBuilder`'s push for each. */
+  #reserve(more: number): void {
+    if (this.count + more <= this.cells.length) return;
+    this.cells = withRoom(this.cells, this.count + more);
+    this.triangles = withRoom(this.triangles, this.count + more);
   }
 }

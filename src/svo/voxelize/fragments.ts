@@ -60,30 +60,52 @@ function shadeFragments(
   const normals = new Uint32Array(cells.length);
   const emissions = new Uint32Array(cells.length);
   const surface = new CellSurfaceReader(instances, grid, samplers);
-  let material: Material | undefined, color = 0, emission = 0, isTextured = false, emits = false;
+  const { paints, paintOf } = paintsOf(instances, mesh);
   for (let i = 0; i < cells.length; i++) {
-    const triangle = triangles[i],
-      index = mesh.instances[triangle],
-      source = mesh.sources[triangle];
-    const instance = instances[index];
-    if (material !== materialOf(instance, source)) {
-      material = materialOf(instance, source);
-      emits = isEmissive(material);
-      color = packColor(...material.baseColor);
-      emission = emits ? packRadiance(...material.emission) : 0;
-      isTextured = Boolean(material.baseColorTexture ?? material.emissionTexture);
-    }
+    const triangle = triangles[i], { color, emission, varies } = paints[paintOf[triangle]];
     normals[i] = mesh.normals[triangle];
-    colors[i] = color;
-    emissions[i] = emission;
-    if (!isTextured && !instance.mesh.colors) continue;
-
-    surface.readNear(index, source, cells[i]);
+    if (!varies) {
+      colors[i] = color;
+      if (emission !== 0) emissions[i] = emission;
+      continue;
+    }
+    surface.readNear(mesh.instances[triangle], mesh.sources[triangle], cells[i]);
     const { baseColor, emission: glow } = surface;
     colors[i] = packColor(baseColor[0], baseColor[1], baseColor[2]);
-    if (emits) emissions[i] = packRadiance(glow[0], glow[1], glow[2]);
+    if (emission !== 0) emissions[i] = packRadiance(glow[0], glow[1], glow[2]);
   }
   return { cells, triangles, colors, normals, emissions };
+}
+
+/** A material on an instance, packed once for all its fragments. */
+interface Paint {
+  color: number;
+  emission: number;
+  /** With a texture or vertex colours, each fragment must be read by itself. */
+  varies: boolean;
+}
+
+/** The paints, and the number of each triangle's. */
+function paintsOf(
+  instances: readonly ModelInstance[],
+  mesh: GridMesh,
+): { paints: Paint[]; paintOf: Uint32Array } {
+  const paints: Paint[] = [], paintOf = new Uint32Array(mesh.sources.length);
+  let instance: ModelInstance | undefined, material: Material | undefined;
+  for (let triangle = 0; triangle < paintOf.length; triangle++) {
+    const owner = instances[mesh.instances[triangle]];
+    const own = materialOf(owner, mesh.sources[triangle]);
+    if (owner !== instance || own !== material) {
+      [instance, material] = [owner, own];
+      paints.push({
+        color: packColor(...own.baseColor),
+        emission: isEmissive(own) ? packRadiance(...own.emission) : 0,
+        varies: Boolean(own.baseColorTexture ?? own.emissionTexture ?? owner.mesh.colors),
+      });
+    }
+    paintOf[triangle] = paints.length - 1;
+  }
+  return { paints, paintOf };
 }
 
 /** Reads a triangle's surface under a cell's centre, with textures averaged over the cell. */

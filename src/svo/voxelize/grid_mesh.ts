@@ -1,6 +1,6 @@
 // A model's triangles in the grid's own integer coordinates, which the CPU and the GPU both read.
 
-import { ArrayBuilder } from "../../core/arrays.ts";
+import { arrayLike, type TypedArray } from "../../core/arrays.ts";
 import type { ModelInstance } from "../../formats/model.ts";
 import type { Bounds } from "../../math/bounds.ts";
 import { isMirrored } from "../../math/transform.ts";
@@ -68,21 +68,22 @@ export function snapToGrid(
 }
 
 class GridMeshBuilder {
-  readonly #vertices: ArrayBuilder<Int32Array>;
-  readonly #corners: ArrayBuilder<Uint32Array>;
-  readonly #instances: ArrayBuilder<Uint32Array>;
-  readonly #sources: ArrayBuilder<Uint32Array>;
-  readonly #normals: ArrayBuilder<Uint32Array>;
+  /** Room for the whole model. Only clipping needs more. */
+  readonly #mesh: GridMesh;
+  #vertexCount = 0;
+  #triangleCount = 0;
   readonly #limits: Bounds;
 
   constructor(instances: readonly ModelInstance[], limits: Bounds) {
     const coordinates = instances.reduce((sum, { mesh }) => sum + mesh.positions.length, 0);
     const corners = instances.reduce((sum, { mesh }) => sum + mesh.indices.length, 0);
-    this.#vertices = new ArrayBuilder(Int32Array, coordinates);
-    this.#corners = new ArrayBuilder(Uint32Array, corners);
-    this.#instances = new ArrayBuilder(Uint32Array, corners / 3);
-    this.#sources = new ArrayBuilder(Uint32Array, corners / 3);
-    this.#normals = new ArrayBuilder(Uint32Array, corners / 3);
+    this.#mesh = {
+      vertices: new Int32Array(coordinates),
+      corners: new Uint32Array(corners),
+      instances: new Uint32Array(corners / 3),
+      sources: new Uint32Array(corners / 3),
+      normals: new Uint32Array(corners / 3),
+    };
     this.#limits = limits;
   }
 
@@ -91,54 +92,75 @@ class GridMeshBuilder {
     instance: number,
     steps: Float64Array,
   ): void {
-    const first = this.#vertices.length / 3;
-    const isOutside = new Uint8Array(steps.length / 3);
-    for (let vertex = 0; vertex < isOutside.length; vertex++) {
-      isOutside[vertex] = this.#addVertex(steps, vertex) ? 0 : 1;
-    }
-
+    const first = this.#vertexCount, isOutside = this.#addVertices(steps);
     const second = isMirrored(transform) ? 2 : 1, third = 3 - second;
-    for (let at = 0; at < indices.length; at += 3) {
+    for (let source = 0, at = 0; at < indices.length; source++, at += 3) {
       const a = indices[at], b = indices[at + second], c = indices[at + third];
       const normal = packedNormalOf(steps, 3 * a, 3 * b, 3 * c);
-      let pieces = 1;
-      if (isOutside[a] | isOutside[b] | isOutside[c]) {
-        pieces = this.#addClipped([vec3At(steps, a), vec3At(steps, b), vec3At(steps, c)]);
-      } else {
-        this.#corners.push3(first + a, first + b, first + c);
+      if (!(isOutside[a] | isOutside[b] | isOutside[c])) {
+        this.#addTriangle(first + a, first + b, first + c, instance, source, normal);
+        continue;
       }
-      for (let piece = 0; piece < pieces; piece++) {
-        this.#instances.push(instance);
-        this.#sources.push(at / 3);
-        this.#normals.push(normal);
+      const polygon = this.#clip([vec3At(steps, a), vec3At(steps, b), vec3At(steps, c)]);
+      const hub = this.#vertexCount;
+      this.#addVertices(Float64Array.from(polygon.flat()));
+      for (let i = 2; i < polygon.length; i++) {
+        this.#addTriangle(hub, hub + i - 1, hub + i, instance, source, normal);
       }
     }
   }
 
   finish(): GridMesh {
+    const { vertices, corners, instances, sources, normals } = this.#mesh;
     return {
-      vertices: this.#vertices.data.subarray(0, this.#vertices.length),
-      corners: this.#corners.data.subarray(0, this.#corners.length),
-      instances: this.#instances.data.subarray(0, this.#instances.length),
-      sources: this.#sources.data.subarray(0, this.#sources.length),
-      normals: this.#normals.data.subarray(0, this.#normals.length),
+      vertices: vertices.subarray(0, 3 * this.#vertexCount),
+      corners: corners.subarray(0, 3 * this.#triangleCount),
+      instances: instances.subarray(0, this.#triangleCount),
+      sources: sources.subarray(0, this.#triangleCount),
+      normals: normals.subarray(0, this.#triangleCount),
     };
   }
 
-  /** Returns whether the vertex was within the limits. */
-  #addVertex(steps: Float64Array, vertex: number): boolean {
-    const { min, max } = this.#limits;
-    let isInside = true;
+  /** Returns 1 for each vertex that was outside the limits. */
+  #addVertices(steps: Float64Array): Uint8Array {
+    const isOutside = new Uint8Array(steps.length / 3), first = 3 * this.#vertexCount;
+    const vertices = this.#mesh.vertices = withRoom(this.#mesh.vertices, first + steps.length);
+    this.#vertexCount += isOutside.length;
     for (let axis = 0; axis < 3; axis++) {
-      const rounded = Math.floor(steps[3 * vertex + axis] + 0.5);
-      if (rounded < min[axis] - SLACK || rounded > max[axis] + SLACK) isInside = false;
-      this.#vertices.push(clamp(rounded, min[axis], max[axis]));
+      const low = this.#limits.min[axis], high = this.#limits.max[axis];
+      for (let vertex = 0, at = axis; at < steps.length; vertex++, at += 3) {
+        const rounded = Math.floor(steps[at] + 0.5);
+        if (rounded < low - SLACK || rounded > high + SLACK) isOutside[vertex] = 1;
+        vertices[first + at] = clamp(rounded, low, high);
+      }
     }
-    return isInside;
+    return isOutside;
   }
 
-  /** Adds what is left of a triangle as a fan, and returns how many triangles that took. */
-  #addClipped(polygon: Vec3[]): number {
+  #addTriangle(
+    a: number,
+    b: number,
+    c: number,
+    instance: number,
+    source: number,
+    normal: number,
+  ): void {
+    const mesh = this.#mesh, triangle = this.#triangleCount++;
+    if (triangle === mesh.sources.length) {
+      mesh.corners = withRoom(mesh.corners, 3 * this.#triangleCount);
+      mesh.instances = withRoom(mesh.instances, this.#triangleCount);
+      mesh.sources = withRoom(mesh.sources, this.#triangleCount);
+      mesh.normals = withRoom(mesh.normals, this.#triangleCount);
+    }
+    mesh.corners[3 * triangle] = a;
+    mesh.corners[3 * triangle + 1] = b;
+    mesh.corners[3 * triangle + 2] = c;
+    mesh.instances[triangle] = instance;
+    mesh.sources[triangle] = source;
+    mesh.normals[triangle] = normal;
+  }
+
+  #clip(polygon: Vec3[]): Vec3[] {
     for (let axis = 0; axis < 3; axis++) {
       const low = this.#limits.min[axis], high = this.#limits.max[axis];
       if (polygon.some((point) => point[axis] < low - SLACK)) {
@@ -148,11 +170,16 @@ class GridMeshBuilder {
         polygon = clipPolygon(polygon, (point) => high - point[axis]);
       }
     }
-    const first = this.#vertices.length / 3;
-    for (const point of polygon) this.#addVertex(Float64Array.from(point), 0);
-    for (let i = 2; i < polygon.length; i++) this.#corners.push3(first, first + i - 1, first + i);
-    return Math.max(0, polygon.length - 2);
+    return polygon;
   }
+}
+
+/** `array`, or a longer copy of it if it has fewer than `length` elements. */
+export function withRoom<T extends TypedArray>(array: T, length: number): T {
+  if (length <= array.length) return array;
+  const longer = arrayLike(array, 2 * length);
+  longer.set(array);
+  return longer;
 }
 
 /** The part where `depth` is not negative (Sutherland and Hodgman 1974). */

@@ -17,6 +17,8 @@ export class OverlapTest {
   readonly #lastCell: number;
   readonly #wantsThin: boolean;
   #isThin = false;
+  /** How many numbers of `#halfSpaces` are in use. */
+  #end = 0;
 
   /** A thin test shrinks each cell to the octahedron between the centres of its faces. */
   constructor(mesh: GridMesh, levels: number, thin: boolean) {
@@ -25,43 +27,35 @@ export class OverlapTest {
     this.#wantsThin = thin;
   }
 
-  setTriangle(triangle: number): void {
-    const { vertices: p, corners } = this.#mesh;
-    const a = 3 * corners[3 * triangle],
-      b = 3 * corners[3 * triangle + 1],
-      c = 3 * corners[3 * triangle + 2];
-    const ux = p[b] - p[a], uy = p[b + 1] - p[a + 1], uz = p[b + 2] - p[a + 2];
-    const vx = p[c] - p[a], vy = p[c + 1] - p[a + 1], vz = p[c + 2] - p[a + 2];
-    const nx = uy * vz - uz * vy, ny = uz * vx - ux * vz, nz = ux * vy - uy * vx;
-    // A triangle that has collapsed to a line or a point could slip between the octahedra.
-    this.#isThin = this.#wantsThin && (nx !== 0 || ny !== 0 || nz !== 0);
-
-    this.#setHalfSpace(0, nx, ny, nz, a);
-    this.#setHalfSpace(1, -nx, -ny, -nz, a);
-    const turnX = nx < 0 ? -1 : 1, turnY = ny < 0 ? -1 : 1, turnZ = nz < 0 ? -1 : 1;
-    for (let edge = 0; edge < 3; edge++) {
-      const from = edge === 0 ? a : edge === 1 ? b : c, to = edge === 0 ? b : edge === 1 ? c : a;
-      const ex = p[to] - p[from], ey = p[to + 1] - p[from + 1], ez = p[to + 2] - p[from + 2];
-      this.#setHalfSpace(2 + 3 * edge, 0, -ez * turnX, ey * turnX, from);
-      this.#setHalfSpace(3 + 3 * edge, ez * turnY, 0, -ex * turnY, from);
-      this.#setHalfSpace(4 + 3 * edge, -ey * turnZ, ex * turnZ, 0, from);
-    }
+  /** A triangle that stays in one layer of cells, across `flatAxis`, needs only that one view. */
+  setTriangle(triangle: number, flatAxis = -1): void {
+    const { corners } = this.#mesh;
+    const a = 3 * corners[3 * triangle];
+    const b = 3 * corners[3 * triangle + 1];
+    const c = 3 * corners[3 * triangle + 2];
+    this.#end = 0;
+    if (flatAxis >= 0 && !this.#wantsThin) return this.#addEdges(flatAxis, a, b, c);
+    this.#addPlane(a, b, c);
+    for (let axis = 0; axis < 3; axis++) this.#addEdges(axis, a, b, c);
   }
 
   /** Whether the triangle marks a cell that is within its bounds. */
   marks(x: number, y: number, z: number): boolean {
-    const h = this.#halfSpaces;
-    for (let at = 0; at < 4 * HALF_SPACES; at += 4) {
+    const h = this.#halfSpaces, end = this.#end;
+    // Counting is faster than leaving at the first miss, which is a branch that cannot be predicted.
+    let misses = 0;
+    for (let at = 0; at < end; at += 4) {
       const reach = h[at] * x + h[at + 1] * y + h[at + 2] * z + h[at + 3];
-      if (reach < 0 || (reach === 0 && !this.#ownsContact(at, x, y, z))) return false;
+      misses += +(reach < 0);
+      if (reach === 0 && !this.#ownsContact(at, x, y, z)) return false;
     }
-    return true;
+    return misses === 0;
   }
 
   /** False only if the triangle marks no cell of the cube of `side` cells from (x, y, z) up. */
   mayMark(x: number, y: number, z: number, side: number): boolean {
     const h = this.#halfSpaces;
-    for (let at = 0; at < 4 * HALF_SPACES; at += 4) {
+    for (let at = 0; at < this.#end; at += 4) {
       const nx = h[at], ny = h[at + 1], nz = h[at + 2];
       const rise = (nx > 0 ? nx : 0) + (ny > 0 ? ny : 0) + (nz > 0 ? nz : 0);
       if (nx * x + ny * y + nz * z + h[at + 3] + rise * (side - 1) < 0) return false;
@@ -69,15 +63,46 @@ export class OverlapTest {
     return true;
   }
 
-  #setHalfSpace(index: number, nx: number, ny: number, nz: number, vertex: number): void {
-    const h = this.#halfSpaces, p = this.#mesh.vertices, at = 4 * index;
+  /** `a`, `b` and `c` are where the corners are in the mesh's vertices. */
+  #addPlane(a: number, b: number, c: number): void {
+    const h = this.#halfSpaces, p = this.#mesh.vertices;
+    const ux = p[b] - p[a], uy = p[b + 1] - p[a + 1], uz = p[b + 2] - p[a + 2];
+    const vx = p[c] - p[a], vy = p[c + 1] - p[a + 1], vz = p[c + 2] - p[a + 2];
+    const nx = uy * vz - uz * vy, ny = uz * vx - ux * vz, nz = ux * vy - uy * vx;
     const sizeX = Math.abs(nx), sizeY = Math.abs(ny), sizeZ = Math.abs(nz);
+    // A triangle that has collapsed to a line or a point could slip between the octahedra.
+    this.#isThin = this.#wantsThin && sizeX + sizeY + sizeZ > 0;
+
     const radius = this.#isThin ? Math.max(sizeX, sizeY, sizeZ) : sizeX + sizeY + sizeZ;
-    h[at] = CELL_STEPS * nx;
-    h[at + 1] = CELL_STEPS * ny;
-    h[at + 2] = CELL_STEPS * nz;
-    h[at + 3] = HALF_CELL * (nx + ny + nz + radius) -
-      (nx * p[vertex] + ny * p[vertex + 1] + nz * p[vertex + 2]);
+    const height = HALF_CELL * (nx + ny + nz) - (nx * p[a] + ny * p[a + 1] + nz * p[a + 2]);
+    for (let side = 1; side >= -1; side -= 2, this.#end += 4) {
+      h[this.#end] = side * CELL_STEPS * nx;
+      h[this.#end + 1] = side * CELL_STEPS * ny;
+      h[this.#end + 2] = side * CELL_STEPS * nz;
+      h[this.#end + 3] = side * height + HALF_CELL * radius;
+    }
+  }
+
+  /** The inside of each edge, as seen along `axis`. */
+  #addEdges(axis: number, a: number, b: number, c: number): void {
+    const h = this.#halfSpaces, p = this.#mesh.vertices;
+    const u = (axis + 1) % 3, v = (axis + 2) % 3;
+    const area = (p[b + u] - p[a + u]) * (p[c + v] - p[a + v]) -
+      (p[b + v] - p[a + v]) * (p[c + u] - p[a + u]);
+    const turn = area < 0 ? -1 : 1;
+    let at = this.#end;
+    for (let edge = 0, from = a; edge < 3; edge++, at += 4) {
+      const to = edge === 0 ? b : edge === 1 ? c : a;
+      const nu = turn * (p[from + v] - p[to + v]), nv = turn * (p[to + u] - p[from + u]);
+      const sizeU = Math.abs(nu), sizeV = Math.abs(nv);
+      const radius = this.#isThin ? Math.max(sizeU, sizeV) : sizeU + sizeV;
+      h[at + axis] = 0;
+      h[at + u] = CELL_STEPS * nu;
+      h[at + v] = CELL_STEPS * nv;
+      h[at + 3] = HALF_CELL * (nu + nv + radius) - (nu * p[from + u] + nv * p[from + v]);
+      from = to;
+    }
+    this.#end = at;
   }
 
   /**
