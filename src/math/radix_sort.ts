@@ -2,7 +2,9 @@ import { exclusiveScan } from "./scan.ts";
 
 /** Bits sorted in one pass. */
 export const DIGIT_BITS = 8;
-const DIGIT_MASK = (1 << DIGIT_BITS) - 1;
+/** From this many pairs on, a pass saved is worth more than the larger table of wider digits. */
+const MANY_PAIRS = 2 ** 18;
+const WIDE_DIGIT_BITS = 12;
 
 /** Keys, and the value that travels with each. */
 export interface KeyedValues {
@@ -19,19 +21,20 @@ export interface KeyedValues {
  */
 export function radixSort(pairs: KeyedValues, keyBits = 32, spare?: KeyedValues): void {
   const count = pairs.keys.length;
-  const starts = new Uint32Array(1 << DIGIT_BITS);
+  const digitBits = count < MANY_PAIRS ? DIGIT_BITS : WIDE_DIGIT_BITS;
+  const starts = new Uint32Array(1 << digitBits), mask = starts.length - 1;
   let from = pairs;
   let to = spare ?? { keys: new Uint32Array(count), values: new Uint32Array(count) };
 
   // Least significant digit first: each pass is a stable counting sort.
-  for (let shift = 0; shift < keyBits; shift += DIGIT_BITS) {
+  for (let shift = 0; shift < keyBits; shift += digitBits) {
     const { keys, values } = from;
     const { keys: sortedKeys, values: sortedValues } = to;
     starts.fill(0);
-    for (let i = 0; i < count; i++) starts[(keys[i] >>> shift) & DIGIT_MASK]++;
+    for (let i = 0; i < count; i++) starts[(keys[i] >>> shift) & mask]++;
     exclusiveScan(starts);
     for (let i = 0; i < count; i++) {
-      const place = starts[(keys[i] >>> shift) & DIGIT_MASK]++;
+      const place = starts[(keys[i] >>> shift) & mask]++;
       sortedKeys[place] = keys[i];
       sortedValues[place] = values[i];
     }

@@ -68,8 +68,10 @@ export function triangleAt(
 export function meshBounds({ positions, indices }: Triangles, m: Mat4 = IDENTITY): Bounds {
   const min: [number, number, number] = [Infinity, Infinity, Infinity];
   const max: [number, number, number] = [-Infinity, -Infinity, -Infinity];
-  for (let corner = 0; corner < indices.length; corner++) {
-    const at = 3 * indices[corner];
+  const isUsed = new Uint8Array(positions.length / 3);
+  for (let corner = 0; corner < indices.length; corner++) isUsed[indices[corner]] = 1;
+  for (let vertex = 0, at = 0; vertex < isUsed.length; vertex++, at += 3) {
+    if (!isUsed[vertex]) continue;
     const x = positions[at], y = positions[at + 1], z = positions[at + 2];
     for (let axis = 0; axis < 3; axis++) {
       const value = m[axis] * x + m[4 + axis] * y + m[8 + axis] * z + m[12 + axis];
