@@ -20,6 +20,9 @@ import type { ContactManifold, ContactOptions } from "./types.ts";
 
 export type ContactSettings = Required<ContactOptions>;
 
+/** Gives the solid that normals are found with. */
+type CoreOf = (geometry: SolidGeometry, solid: Solid) => Solid;
+
 /**
  * The contacts between two geometries, of which one must be a solid. Two convex ones have at most
  * one manifold, and a mesh or a height field has one for each normal.
@@ -73,10 +76,13 @@ export function contactsWith(
   body: Body,
   settings: ContactSettings,
 ): ContactManifold[] {
-  const manifolds = mergeManifolds(
-    rawContacts(geometry, solid, body, settings),
-    solid.size + solid.radius,
-  );
+  const contactsUsing = (coreOf: CoreOf) =>
+    mergeManifolds(rawContacts(geometry, solid, body, settings, coreOf), solid.size + solid.radius);
+  const rounded = contactsUsing(withMargin);
+  // A margin takes the most from a sharp tip, which must not be left with no contact at all.
+  const hasHull = geometry.type === "convexMesh" ||
+    (body instanceof SolidBody && body.geometry.type === "convexMesh");
+  const manifolds = rounded.length === 0 && hasHull ? contactsUsing((_, whole) => whole) : rounded;
   for (const point of manifolds.flatMap(({ points }) => points)) {
     point.separation -= settings.restDistance;
   }
@@ -88,11 +94,12 @@ function rawContacts(
   solid: Solid,
   body: Body,
   { contactDistance: reach, heightFieldContacts }: ContactSettings,
+  coreOf: CoreOf,
 ): ContactManifold[] {
   if (body instanceof PlaneBody) return [planeContact(solid, body, reach)];
-  const core = withMargin(geometry, solid);
+  const core = coreOf(geometry, solid);
   if (body instanceof SolidBody) {
-    const nearest = separationOf(core, withMargin(body.geometry, body.solid), reach);
+    const nearest = separationOf(core, coreOf(body.geometry, body.solid), reach);
     if (!nearest) return [];
     const { normal } = nearest, feature = body.featureToward(normal);
     const points = pointsBetween(solid, body.solid, nearest, reach);

@@ -160,6 +160,14 @@ Deno.test("a hull's margin rounds its corners, by less as maxMargin falls, and l
   }
 });
 
+Deno.test("the tip of a needle has its contact, though the margin blunts it", () => {
+  const { mesh } = cookConvexMesh(new Float64Array([0, 0, 0, 1, 9, 0, -1, 9, 1, -1, 9, -1]));
+  const needle = { geometry: { type: "convexMesh", mesh }, position: [0.3, -0.01, 0.2] };
+  for (const floor of FLOORS) {
+    assertAlmostEquals(deepest(geometryContacts(needle, floor)), -0.01, 1e-9);
+  }
+});
+
 Deno.test("unified contacts with a height field are those with the mesh of its triangles", () => {
   const random = seededRandom(3);
   const heights = Array.from({ length: 64 }, () => Math.round(4 * random()));
