@@ -5,6 +5,7 @@ import type { Mismatch } from "./judge.ts";
 /** What judges an output under the rule "invariants". The output's file name fixes its format. */
 const JUDGES = new Map<string, () => Promise<InvariantJudge>>([
   ["export.obj", async () => (await import("./judges/triangulation.ts")).judgeTriangulation],
+  ["hulls.jsonl", async () => (await import("./judges/collision.ts")).judgeHulls],
   ["hierarchy.json", async () => (await import("./judges/lod.ts")).judgeLodHierarchy],
   ["cut.obj", async () => (await import("./judges/lod.ts")).judgeLodCut],
   ["thin.json", async () => (await import("./judges/svo.ts")).judgeThinCells],

@@ -8,6 +8,7 @@ export const CASE_RUNNERS = new Map([
   ...STAGE_NAMES.map((
     name,
   ): Row => [name, async () => (await import("./runners/scenes.ts")).runBake]),
+  ["collision", async () => (await import("./runners/collision.ts")).runCollision],
   ["read", async () => (await import("./runners/scenes.ts")).runRead],
   ["query", async () => (await import("./runners/scenes.ts")).runQuery],
   ["render", async () => (await import("./runners/scenes.ts")).runRender],
