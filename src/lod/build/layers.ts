@@ -18,7 +18,7 @@ import type { Material } from "../../view/material.ts";
 import { errorOf, type PagedTables, trianglesIn } from "../lod.ts";
 import { rangeAt } from "../ragged.ts";
 import { largestStretch } from "../select/cut.ts";
-import { decodeSurfaces } from "../storage/surfaces.ts";
+import { decodeSurfaces, residentInstances } from "../storage/surfaces.ts";
 import { ERROR_GROWTH } from "./hierarchy.ts";
 
 /** All the objects of a mesh share its errors. This many of them are looked at. */
@@ -99,10 +99,10 @@ class Prober {
   readonly #madeBy: Map<number, number[]>;
 
   constructor(lod: PagedTables) {
-    const { meshes, firstTriangles } = decodeSurfaces(lod), { source } = lod.clusters;
+    const surfaces = decodeSurfaces(lod), { source } = lod.clusters;
     this.#lod = lod;
-    this.#surface = new SurfaceReader(lod.objects.map((o) => ({ ...o, mesh: meshes[o.mesh] })));
-    this.#firstTriangles = firstTriangles;
+    this.#surface = new SurfaceReader(residentInstances(lod, surfaces));
+    this.#firstTriangles = surfaces.firstTriangles;
     this.#madeBy = Map.groupBy(source.keys(), (cluster) => source[cluster]);
   }
 

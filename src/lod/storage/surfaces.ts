@@ -1,5 +1,6 @@
 // The loaded pages, decoded for drawing and checking.
 
+import type { ModelInstance } from "../../formats/model.ts";
 import { mergeMeshes } from "../../mesh/merge.ts";
 import { type Mesh, triangleCount } from "../../mesh/mesh.ts";
 import {
@@ -35,6 +36,11 @@ export function decodeSurfaces(lod: PagedTables): Surfaces {
     parts[mesh].push(part);
   }
   return { meshes: parts.map(mergeMeshes), firstTriangles };
+}
+
+/** The objects with the triangles of all levels, so that a `SurfaceReader` can read any of them. */
+export function residentInstances({ objects }: PagedTables, { meshes }: Surfaces): ModelInstance[] {
+  return objects.map((object) => ({ ...object, mesh: meshes[object.mesh] }));
 }
 
 /** One cluster's triangles, as a view of its mesh's. */

@@ -1,6 +1,6 @@
 // Modes "lod", "clusters", "groups" and "levels": the cluster LOD, rasterized and then shaded.
 
-import type { z } from "zod";
+import { z } from "zod";
 import { RAY_FLOATS } from "../../bvh/rays.ts";
 import { checkpoint } from "../../core/control.ts";
 import { parseWith, strictObject } from "../../core/schema.ts";
@@ -14,20 +14,30 @@ import { type ClusterLod, levelOf } from "../../lod/lod.ts";
 import { lodOptionsSchema } from "../../lod/options.ts";
 import { detailShape } from "../../lod/select/sight.ts";
 import { decodeLod } from "../../lod/storage/file.ts";
+import { residentInstances } from "../../lod/storage/surfaces.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { sceneModel } from "../../scene/scene.ts";
 import { SurfaceReader } from "../../scene/surface.ts";
 import { loadTextures } from "../../view/textures.ts";
-import { type Band, samplePosition } from "../camera_rays.ts";
+import { type Band, createFrameCaster, samplePosition } from "../camera_rays.ts";
+import type { SoftShadows } from "../direct_light.ts";
 import type { Frame, Rendering, RenderMode } from "../mode.ts";
 import { shadeBands, shadingShape } from "../shaded.ts";
 import { bandsOf } from "./bands.ts";
+import { LiftedSurface } from "./lifted_surface.ts";
 import { type CullingSettings, Shot } from "./shot.ts";
 
 const cullingSettings = strictObject({ ...detailShape, ...occlusionShape });
-const shadedSettings = strictObject({ ...detailShape, ...occlusionShape, ...shadingShape });
+const shadedSettings = strictObject({
+  ...detailShape,
+  ...occlusionShape,
+  ...shadingShape,
+  shadows: z.boolean().default(true),
+});
 
-/** Draws a LOD in the frame's view. The frame's scene gives only the light. */
+const NO_SHADOWS: SoftShadows = (_, owners) => Promise.resolve(new Float32Array(owners.length));
+
+/** Draws a LOD in the frame's view. The frame's scene gives only light and shadow. */
 export type LodPainter<Settings> = (
   lod: ClusterLod,
   frame: Frame,
@@ -35,7 +45,7 @@ export type LodPainter<Settings> = (
   runtime: Runtime,
 ) => Promise<Rendering>;
 
-/** Materials and lights as in mode "shaded", with no shadows. Each sample is a frame. */
+/** Materials and lights as in mode "shaded", whose rays cast the shadows. Each sample is a frame. */
 const paintShaded: LodPainter<z.output<typeof shadedSettings>> = async (
   lod,
   frame,
@@ -56,14 +66,10 @@ const paintShaded: LodPainter<z.output<typeof shadedSettings>> = async (
       await checkpoint(runtime, { step: "Rendering", done: sample + 1, total: samples });
     }
   }
-  const surface = new SurfaceReader(shot.instances(), samplers);
-  const shadows = (_: Float32Array, owners: Uint32Array) =>
-    Promise.resolve(new Float32Array(owners.length));
-  const { image, radiance, exposure } = await shadeBands(bands(), frame, {
-    surface,
-    samplers,
-    shadows,
-  }, settings);
+  using caster = settings.shadows ? await createFrameCaster(frame, runtime) : undefined;
+  const surface = new LiftedSurface(shot.resident, samplers);
+  const shading = { surface, samplers, shadows: caster ?? NO_SHADOWS };
+  const { image, radiance, exposure } = await shadeBands(bands(), frame, shading, settings);
   const { device, counts } = shot.report();
   return { image, radiance, device, counts: { ...counts, exposure } };
 };
@@ -76,11 +82,11 @@ function flatPainter(
     using shot = new Shot(lod, frame, settings, runtime);
     const visibility = await shot.draw(PIXEL_CENTER), colorOf = colorsFor(lod);
     const colors = Array.from(lod.clusters.group, (_, cluster) => colorOf(cluster));
-    const surface = new SurfaceReader(shot.instances()), { faceNormal } = surface;
+    const surface = new SurfaceReader(residentInstances(lod, shot.resident.surfaces));
+    const { faceNormal } = surface;
     const image = createImage(visibility.width, visibility.height);
-    for (
-      const { firstPixel, count, rays, hits } of bandsOf(visibility, shot.finder, 0, PIXEL_CENTER)
-    ) {
+    const bands = bandsOf(visibility, shot.finder, 0, PIXEL_CENTER);
+    for (const { firstPixel, count, rays, hits } of bands) {
       for (let ray = 0, at = 4; ray < count; ray++, at += RAY_FLOATS) {
         if (hits.instance[ray] < 0) continue;
         surface.read(hits.instance[ray], hits.face[ray], hits.u[ray], hits.v[ray]);

@@ -11,13 +11,22 @@ const prepared = { baked: () => Promise.resolve({ bytes, name: "lod.kiln" }) };
 const draw = (mode, settings = {}, runtime = {}) =>
   render(scene, { mode, size, settings }, runtime, prepared);
 
-Deno.test("at full detail, mode lod shades as the ray caster does where there is no shadow", async () => {
-  const { position, target } = scene.cameras[0];
-  const lights = [{ type: "point", position, color: [1, 1, 1], intensity: 900 }];
-  const lit = createScene(scene.objects, { lights, cameras: [{ position, target }] });
-  const cast = await render(lit, { mode: "shaded", size, settings: { exposure: 1 } });
-  const drawn = await render(lit, { mode: "lod", size, settings: { exposure: 1, pixelError: 0 } });
-  assertEquals(compareImages(drawn.image, cast.image).mismatch, undefined);
+Deno.test("at full detail, mode lod draws what the ray caster does", async () => {
+  const settings = { exposure: 1, pixelError: 0 };
+  const cast = await render(scene, { mode: "shaded", size, settings: { exposure: 1 } });
+  assertEquals(compareImages((await draw("lod", settings)).image, cast.image).mismatch, undefined);
+  const unshadowed = await draw("lod", { ...settings, shadows: false });
+  assert(compareImages(unshadowed.image, cast.image).meanError > 1);
+});
+
+Deno.test("a coarse ball is not in the shadow of its own source", async () => {
+  const ball = createScene([{ geometry: { type: "sphere", radius: 1 } }]);
+  const [on, off] = await Promise.all(
+    [true, false].map((shadows) =>
+      render(ball, { mode: "lod", size, settings: { shadows, pixelError: 9, exposure: 1 } })
+    ),
+  );
+  assert(on.counts.trianglesDrawn <= 128 && compareImages(on.image, off.image).meanError < 0.5);
 });
 
 Deno.test("a baked file draws as the scene does, with fewer triangles at a larger error", async () => {

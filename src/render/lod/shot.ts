@@ -1,4 +1,3 @@
-import type { ModelInstance } from "../../formats/model.ts";
 import type { Runtime } from "../../gpu/runtime.ts";
 import {
   type Drawer,
@@ -48,12 +47,6 @@ export class Shot implements Disposable {
     const { visibility, counts } = await this.drawer.draw(sight, { occlusion, sample });
     this.#counts = counts;
     return visibility;
-  }
-
-  /** The objects with all their resident triangles, which the hits refer to. */
-  instances(): ModelInstance[] {
-    const { lod, surfaces } = this.resident;
-    return lod.objects.map((object) => ({ ...object, mesh: surfaces.meshes[object.mesh] }));
   }
 
   /** Of the last frame. */

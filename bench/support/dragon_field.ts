@@ -1,0 +1,17 @@
+// Writes the scene file of a field of 1,200 dragons, which is over a billion triangles.
+// deno run --allow-read --allow-env bench/support/dragon_field.ts > field.json
+
+import { rotationAbout } from "../../src/math/trig.ts";
+import { dragonPath } from "./dragon.ts";
+
+const COLUMNS = 40, ROWS = 30;
+/** A dragon is 0.2 long. */
+const SPACING = 0.25;
+
+const objects = Array.from({ length: COLUMNS * ROWS }, (_, dragon) => ({
+  geometry: { type: "triangleMesh", file: dragonPath("full") },
+  position: [SPACING * (dragon % COLUMNS), 0, -SPACING * Math.floor(dragon / COLUMNS)],
+  rotation: rotationAbout([0, 1, 0], 37 * dragon),
+}));
+const cameras = [{ position: [-0.3, 0.5, 0.3], target: [1, 0, -0.8] }];
+console.log(JSON.stringify({ objects, cameras }));
