@@ -68,10 +68,11 @@ export function triangleAt(
 export function meshBounds({ positions, indices }: Triangles, m: Mat4 = IDENTITY): Bounds {
   const min: [number, number, number] = [Infinity, Infinity, Infinity];
   const max: [number, number, number] = [-Infinity, -Infinity, -Infinity];
-  const isUsed = new Uint8Array(positions.length / 3);
-  for (let corner = 0; corner < indices.length; corner++) isUsed[indices[corner]] = 1;
-  for (let vertex = 0, at = 0; vertex < isUsed.length; vertex++, at += 3) {
-    if (!isUsed[vertex]) continue;
+  // A whole mesh names each vertex about six times, but a small part of one must not visit them all.
+  const vertices = positions.length / 3;
+  const used = indices.length > vertices ? usedVertices(indices, vertices) : indices;
+  for (let i = 0; i < used.length; i++) {
+    const at = 3 * used[i];
     const x = positions[at], y = positions[at + 1], z = positions[at + 2];
     for (let axis = 0; axis < 3; axis++) {
       const value = m[axis] * x + m[4 + axis] * y + m[8 + axis] * z + m[12 + axis];
@@ -80,6 +81,14 @@ export function meshBounds({ positions, indices }: Triangles, m: Mat4 = IDENTITY
     }
   }
   return { min, max };
+}
+
+function usedVertices(indices: Uint32Array, vertices: number): Uint32Array {
+  const used = new Uint32Array(vertices);
+  for (let corner = 0; corner < indices.length; corner++) used[indices[corner]] = 1;
+  let count = 0;
+  for (let vertex = 0; vertex < vertices; vertex++) if (used[vertex]) used[count++] = vertex;
+  return used.subarray(0, count);
 }
 
 /** A copy with the transform applied. Under a mirror the winding is flipped, to stay outward. */

@@ -53,14 +53,17 @@ function stretched(bounds: Bounds, run: Run, m: Mat4): Bounds {
 
 /** The smallest box around all but the planes. */
 export function finiteBounds(objects: readonly Placed[]): Bounds {
-  const wholeRunOf = memoize(runOf);
-  return objects.reduce(
-    (bounds, { geometry, transform }) =>
-      geometry.type === "triangleMesh"
-        ? stretched(bounds, wholeRunOf(geometry.mesh), dataTransform(geometry, transform))
-        : union(bounds, geometryBounds(geometry, transform) ?? EMPTY_BOUNDS),
-    EMPTY_BOUNDS,
-  );
+  const wholeRunOf = memoize(runOf), seen = new Set<Triangles>();
+  return objects.reduce((bounds, { geometry, transform }) => {
+    if (geometry.type === "triangleMesh") {
+      // Runs cost more than one reading, so they pay only for a mesh that comes again.
+      if (seen.has(geometry.mesh)) {
+        return stretched(bounds, wholeRunOf(geometry.mesh), dataTransform(geometry, transform));
+      }
+      seen.add(geometry.mesh);
+    }
+    return union(bounds, geometryBounds(geometry, transform) ?? EMPTY_BOUNDS);
+  }, EMPTY_BOUNDS);
 }
 
 /** Throws unless every mesh is sound, and every object is where the stages can compute with it. */
