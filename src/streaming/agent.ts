@@ -65,6 +65,8 @@ export class Agent implements NavAgent {
   #speed = 0;
   #isParked = true;
   #isOnLink = false;
+  /** Whether `place` is on what is, or was, a floor. */
+  #hasStood = false;
   #spot?: Spot;
   #corners: Vec3[] = [];
   #nextCorner = 0;
@@ -119,7 +121,7 @@ export class Agent implements NavAgent {
   teleport(position: Vec3): void {
     checkPoint(position, "position");
     this.place = toNav([...position], this.#map.header.up);
-    this.#isOnLink = false;
+    this.#isOnLink = this.#hasStood = false;
     this.park();
   }
 
@@ -185,8 +187,10 @@ export class Agent implements NavAgent {
       this.park();
       this.thought = thought;
       const reach = rules.activationDistance;
-      spot = (yield* searchNearest(map, place, costs, reach, agentHeight - cellHeight)) ??
-        (yield* searchNearest(map, place, costs, reach, Infinity));
+      if (this.#hasStood) {
+        spot = yield* searchNearest(map, place, costs, reach, agentHeight - cellHeight);
+      }
+      spot ??= yield* searchNearest(map, place, costs, reach, Infinity);
     }
     this.#isParked = !spot;
     this.#standOn(spot);
@@ -197,7 +201,9 @@ export class Agent implements NavAgent {
 
   #standOn(spot: Spot | undefined): void {
     this.#spot = spot;
-    if (spot) this.place = spot.position;
+    if (!spot) return;
+    this.place = spot.position;
+    this.#hasStood = true;
   }
 
   /** Goes toward the next corner, and returns how much of the distance is left. */

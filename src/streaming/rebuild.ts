@@ -2,7 +2,7 @@
 // until `swap`, so a rebuild that fails or is given up needs no undoing.
 
 import type { TileInput } from "../navmesh/bake/bake_tile.ts";
-import { bakeTilesJob, tileRequest } from "../navmesh/bake/job.ts";
+import { bakeTiles, bakeTilesJob, tileRequest } from "../navmesh/bake/job.ts";
 import { tileKey, tileOfKey } from "../navmesh/grid.ts";
 import type { NavLink } from "../navmesh/options.ts";
 import type { TileMap } from "../navmesh/query/tile_map.ts";
@@ -115,8 +115,9 @@ export class Rebuild {
    * for many frames. So few are sent ahead, and the answers to a rebuild that has ended are unread.
    */
   *#send(inputs: TileInput[]): Steps {
-    yield* this.#receive(2 * Math.max(1, this.pool.size) - 1);
+    yield* this.#receive(Math.max(0, 2 * this.pool.size - 1));
     this.tilesBaked += inputs.length;
+    if (this.pool.size === 0) return yield void this.#results.push(bakeTiles(this.layout, inputs));
     const running: Promise<void> = this.pool.run(bakeTilesJob, tileRequest(this.layout, inputs))
       .then((result) => void this.#results.push(result), (error) => this.failure ??= { error })
       .then(() => {

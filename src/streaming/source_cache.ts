@@ -16,7 +16,7 @@ import type { NavSource } from "../navmesh/sources/source.ts";
 import { emptySourceSet } from "../navmesh/sources/source_set.ts";
 import type { Steps } from "../navmesh/steps.ts";
 import type { NavMeshData } from "../navmesh/tile.ts";
-import { type Clock, REAL_CLOCK, runUntil } from "./budget.ts";
+import { type Clock, REAL_CLOCK, Scheduler } from "./budget.ts";
 import { type CacheSettings, cacheSettings, type NavCacheOptions } from "./options.ts";
 import { addPrebaked, type ChunkSources, matchingMeshes } from "./prebaked.ts";
 
@@ -71,9 +71,12 @@ export class SourceCache implements NavSourceCache {
   readonly committed = new Map<string, ChunkSources>();
   /** In the order of their turns. The first is under way. */
   readonly jobs = new Map<string, Steps<ChunkSources>>();
+  readonly #scheduler: Scheduler;
   #isDirty = false;
 
-  constructor(private readonly settings: CacheSettings, private readonly clock: Clock) {}
+  constructor(private readonly settings: CacheSettings, private readonly clock: Clock) {
+    this.#scheduler = new Scheduler(clock, [() => this.step()]);
+  }
 
   get hasPendingWork(): boolean {
     return this.jobs.size > 0;
@@ -94,7 +97,7 @@ export class SourceCache implements NavSourceCache {
   }
 
   tick(): void {
-    runUntil(this.clock() + this.settings.budgetMs, this.clock, [() => this.step()]);
+    this.#scheduler.runUntil(this.clock() + this.settings.budgetMs);
   }
 
   /** A `Task`. */

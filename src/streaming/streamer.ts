@@ -15,7 +15,7 @@ import { type Prism, prismOf } from "../navmesh/sources/prism.ts";
 import type { WorkerPool } from "../workers/pool.ts";
 import { Agent, type NavAgent, type NavAgentOptions } from "./agent.ts";
 import type { NavStreamer, NavStreamerRuntime } from "./api.ts";
-import { type Clock, REAL_CLOCK, runUntil, type Task } from "./budget.ts";
+import { type Clock, REAL_CLOCK, Scheduler } from "./budget.ts";
 import { changedNames, type Snapshot } from "./changes.ts";
 import { Crowd } from "./crowd.ts";
 import { Debounce } from "./debounce.ts";
@@ -38,6 +38,7 @@ export class Streamer implements NavStreamer {
   readonly #meshes: Map<string, NavMesh>;
   readonly #clock: Clock;
   readonly #cache: SourceCache;
+  readonly #scheduler: Scheduler;
   readonly #debounce: Debounce;
   readonly #crowd = new Crowd();
   readonly #obstacles = new Map<string, Prism>();
@@ -52,11 +53,6 @@ export class Streamer implements NavStreamer {
   #lastReport?: NavRebuildReport;
   #frameStart?: number;
   #isClosed = false;
-  readonly #tasks: Task[] = [
-    () => this.#cache.step(),
-    () => this.#stepRebuild(),
-    () => this.#crowd.step(this.#frameStart!, !this.#rebuild?.isReady),
-  ];
 
   constructor(
     private readonly settings: StreamerSettings,
@@ -67,6 +63,11 @@ export class Streamer implements NavStreamer {
     this.#meshes = new Map(emptyMeshes(nav, layout).map((data) => [data.agent, new NavMesh(data)]));
     this.#clock = runtime.clock ?? REAL_CLOCK;
     this.#cache = new SourceCache(settings, this.#clock);
+    this.#scheduler = new Scheduler(this.#clock, [
+      () => this.#cache.step(),
+      () => this.#stepRebuild(),
+      () => this.#crowd.step(this.#frameStart!, !this.#rebuild?.isReady),
+    ]);
     this.#debounce = new Debounce(rebuildDelayMs, maxRebuildDelayMs);
     if (nav.volumes.length + nav.obstacles.length + nav.links.length > 0) this.setPersistent([]);
     runtime.signal?.addEventListener("abort", this.close);
@@ -142,9 +143,7 @@ export class Streamer implements NavStreamer {
     this.#frameStart = now;
     this.#crowd.advance(now, seconds, this.#changingBoxes());
     if (this.#isRebuildStale()) this.#endRebuild("stale");
-    // The first task always gets a step, so they take turns at being first.
-    this.#tasks.push(this.#tasks.shift()!);
-    runUntil(now + this.settings.budgetMs, this.#clock, this.#tasks);
+    this.#scheduler.runUntil(now + this.settings.budgetMs);
     if (!this.#rebuild && this.#debounce.isDue(now, this.#cache.hasPendingWork)) {
       this.#beginRebuild(now);
     }

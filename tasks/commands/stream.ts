@@ -32,7 +32,7 @@ export function define(command: Command): void {
   addLimitFlag(command)
     .argument("[scene]", 'a scene whose objects have a "chunk"', "valley")
     .option("--out <folder>", "where stream.html and stream.png go", "out")
-    .option("--seconds <s>", "how long the tour takes, at 60 frames a second", positiveFlag, 12)
+    .option("--seconds <s>", "how long the tour takes, at 60 frames a second", positiveFlag, 20)
     .option("--agents <n>", "how many agents walk", wholeNumberFlag, 12)
     .option(
       "--reach <distance>",

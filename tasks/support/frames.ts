@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+const SHORTEST_TIMER_MS = 3;
 
 /**
  * Paces a frame loop. It sleeps with the event loop shut, and then lets the loop turn once, so the
@@ -9,9 +9,11 @@ export function framePacer(frameMs: number): () => Promise<number> {
   let due = 0;
   return async () => {
     due = Math.max(due + frameMs, performance.now());
-    Atomics.wait(neverSignalled, 0, 0, Math.max(0, due - performance.now()));
+    // Set before the sleep, the timer is due after it, and the turn waits for nothing.
+    const turn = new Promise((resume) => setTimeout(resume));
+    Atomics.wait(neverSignalled, 0, 0, Math.max(SHORTEST_TIMER_MS, due - performance.now()));
     const start = performance.now();
-    await setImmediate();
+    await turn;
     return performance.now() - start;
   };
 }

@@ -1,8 +1,8 @@
 // Step 5b: outlines into contours of few points (Douglas and Peucker, 1973).
 //
 // Whether a point is kept is decided once, for every region that has it, so neighbours always
-// agree. Points are then put back until no contour crosses itself. That ends, because the full
-// outlines are simple.
+// agree. Points are then put back until no contour crosses itself or covers another of its floor.
+// That ends, because the full outlines are simple.
 
 import type { Patch } from "../grid.ts";
 import { outlineTurn, squaredGap, squaredSpan, turnAt } from "../plan.ts";
@@ -31,6 +31,7 @@ export function simplifyOutlines({ points, loops }: Outlines, patch: Patch): Con
     const before = simplifier.keptCount;
     for (const contour of contours) simplifier.untangle(contour);
     simplifier.reopenHoles(contours);
+    if (simplifier.keptCount === before) simplifier.uncover(contours, patch.headroom);
     if (simplifier.keptCount === before) return contours;
   }
 }
@@ -127,6 +128,27 @@ class Simplifier {
     }
   }
 
+  /**
+   * An edge that cuts a bend short hands the ground in the bend to its region, or takes it away. If
+   * a corner of any contour lies there, two regions now overlap.
+   */
+  uncover(contours: Contour[], headroom: number): void {
+    const points = this.#points;
+    const corners = contours.flatMap(({ outline, kept }) => kept.map((at) => outline.points[at]));
+    for (const contour of contours) {
+      const { outline } = contour;
+      forEachEdge(contour, (from, to) => {
+        const [split, gap] = this.#farthest(outline, from, to);
+        if (gap === 0) return;
+        const a = pointAt(outline, from), b = pointAt(outline, to);
+        const isSwept = (corner: number) =>
+          squaredGap(points, a, b, points[3 * corner], points[3 * corner + 2]) <= gap &&
+          corner !== a && corner !== b && isInBend(points, outline, from, to, corner, headroom);
+        if (corners.some(isSwept)) this.#keep(pointAt(outline, split));
+      });
+    }
+  }
+
   #splitWorst(outline: Outline, edges: [number, number][]): void {
     const [split, gap] = edges.map(([from, to]) => this.#farthest(outline, from, to))
       .reduce((worst, next) => next[1] > worst[1] ? next : worst);
@@ -161,4 +183,27 @@ function segmentsTouch(points: number[], a: number, b: number, c: number, d: num
   const isOn = (point: number, from: number, to: number) =>
     squaredGap(points, from, to, points[3 * point], points[3 * point + 2]) < 1e-9;
   return isOn(c, a, b) || isOn(d, a, b) || isOn(a, c, d);
+}
+
+/** Whether a point is on or inside the loop of a stretch of outline and its chord, at its level. */
+function isInBend(
+  points: number[],
+  outline: Outline,
+  from: number,
+  to: number,
+  point: number,
+  headroom: number,
+): boolean {
+  const x = points[3 * point], y = points[3 * point + 1], z = points[3 * point + 2];
+  let isInside = false, isOnLoop = false, isLevel = false;
+  for (let place = from, a = pointAt(outline, to); place <= to; a = pointAt(outline, place++)) {
+    const b = pointAt(outline, place);
+    isLevel ||= Math.abs(points[3 * b + 1] - y) < headroom;
+    isOnLoop ||= squaredGap(points, a, b, x, z) < 1e-9;
+    const rises = points[3 * b + 2] > z;
+    if (rises !== points[3 * a + 2] > z && rises === turnAt(points, a, b, point) > 0) {
+      isInside = !isInside;
+    }
+  }
+  return isLevel && (isInside || isOnLoop);
 }

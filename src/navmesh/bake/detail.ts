@@ -130,26 +130,46 @@ function refineInside(detail: Detail, samples: number[], tolerance: number): voi
   }
 }
 
+/** A simplified edge strays this many cells from its region, by default. */
+const SEARCH_CELLS = 2;
+
 /**
  * The floor of the polygon's own region at a point. A contour also cuts across the regions beside
- * it, and there the one nearest to `guess` is taken. Over nothing, the guess stands.
+ * it, and there the one nearest to `guess` is taken. Over nothing, the region's nearest cell is.
  */
 function groundHeight(
   x: number,
   guess: number,
   z: number,
   { contour: { outline } }: ConvexPolygon,
-  { floors: { starts, heights }, regions, patch }: Ground,
+  ground: Ground,
 ): number {
+  const { floors: { starts, heights }, regions, patch } = ground;
   const cellOf = (value: number) => Math.min(patch.tileSize - 1, Math.floor(value)) + patch.border;
   const column = cellOf(z) * patch.width + cellOf(x);
-  let height = guess, nearest = Infinity;
+  let height: number | undefined, nearest = Infinity;
   for (let floor = starts[column]; floor < starts[column + 1]; floor++) {
     if (regions[floor] === outline.region) return heights[floor];
     const gap = Math.abs(heights[floor] - guess);
     const isCandidate = gap < nearest && gap < patch.headroom && regions[floor] > 0;
     if (isCandidate && outline.across.includes(regions[floor])) {
       [height, nearest] = [heights[floor], gap];
+    }
+  }
+  return height ?? heightNear(column, outline.region, ground) ?? guess;
+}
+
+function heightNear(column: number, region: number, ground: Ground): number | undefined {
+  const { floors: { starts, heights }, regions, patch: { width } } = ground;
+  let height: number | undefined, nearest = Infinity;
+  for (let dz = -SEARCH_CELLS; dz <= SEARCH_CELLS; dz++) {
+    for (let dx = -SEARCH_CELLS; dx <= SEARCH_CELLS; dx++) {
+      const other = column + dz * width + dx, gap = dx * dx + dz * dz;
+      for (let floor = starts[other]; gap < nearest && floor < starts[other + 1]; floor++) {
+        if (regions[floor] !== region) continue;
+        height = heights[floor];
+        nearest = gap;
+      }
     }
   }
   return height;

@@ -58,15 +58,15 @@ function inputsOf({ blocks, sources: numbers, tiles }: TileRequest): TileInput[]
 }
 
 /** Gives, for each size of agent, the tiles that have a polygon. */
+export function bakeTiles({ agents, bounds }: Recipe, inputs: readonly TileInput[]): PackedTiles[] {
+  return agents.map((cells) => {
+    const tiles = inputs.map((input) => bakeTile(input, cells, bounds).tile);
+    return packTiles(tiles.filter(({ areas }) => areas.length > 0));
+  });
+}
+
 export const bakeTilesJob: Job<TileRequest, PackedTiles[]> = defineJob(
   import.meta.url,
   "bakeTilesJob",
-  (request: TileRequest) => {
-    const { agents, bounds } = request.recipe;
-    const inputs = inputsOf(request);
-    return agents.map((cells) => {
-      const tiles = inputs.map((input) => bakeTile(input, cells, bounds).tile);
-      return packTiles(tiles.filter(({ areas }) => areas.length > 0));
-    });
-  },
+  (request: TileRequest) => bakeTiles(request.recipe, inputsOf(request)),
 );

@@ -93,12 +93,23 @@ export class Polygon {
 export class LiveTile {
   /** The version of the map that its outer portals were made for. */
   joinedAt = -1;
+  /** The tile on each side, when it was last joined. Absent if a link may have led out of it. */
+  joinedTo?: (LiveTile | undefined)[];
   #polygons?: Polygon[];
 
   constructor(readonly data: NavTile, readonly settings: NavSettings) {}
 
   get polygons(): Polygon[] {
     return this.#polygons ??= this.#makePolygons();
+  }
+
+  /** Takes away the portals that leave it. */
+  unjoin(): void {
+    this.joinedTo = undefined;
+    for (const { portals } of this.#polygons ?? []) {
+      const outer = portals.findIndex(({ to, edge }) => to.tile !== this || edge === OFF_MESH);
+      if (outer >= 0) portals.length = outer;
+    }
   }
 
   #makePolygons(): Polygon[] {
@@ -136,7 +147,14 @@ export class LiveTile {
         const neighbor = this.data.neighbors[MAX_CORNERS * index + edge];
         if (neighbor === NONE) continue;
         const a = 3 * edge, b = 3 * ((edge + 1) % cornerCount);
-        const ends = [...points.slice(a, a + 3), ...points.slice(b, b + 3)];
+        const ends = [
+          points[a],
+          points[a + 1],
+          points[a + 2],
+          points[b],
+          points[b + 1],
+          points[b + 2],
+        ];
         portals.push({ to: polygons[neighbor], edge, ends, area: 0 });
       }
     });

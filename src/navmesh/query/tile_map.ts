@@ -46,6 +46,8 @@ export class TileMap {
   /** Replaces or removes tiles, by key, and replaces all links. */
   swap(changes: Iterable<[number, NavTile | undefined]>, links: readonly NavLink[]): void {
     for (const [key, tile] of changes) {
+      // A neighbour may point to the old tile for long, which must not keep the old world alive.
+      this.#tiles.get(key)?.unjoin();
       if (tile) this.#tiles.set(key, new LiveTile(tile, this.header.settings));
       else this.#tiles.delete(key);
     }
@@ -78,15 +80,17 @@ export class TileMap {
   }
 
   #join(tile: LiveTile): void {
-    for (const { portals } of tile.polygons) {
-      const outer = portals.findIndex(({ to, edge }) => to.tile !== tile || edge === OFF_MESH);
-      if (outer >= 0) portals.length = outer;
-    }
-    for (let side = 0; side < 4; side++) {
-      const other = this.tileAt(tile.data.x + STEP_X[side], tile.data.z + STEP_Z[side]);
-      if (other) joinSeam(tile, other, side, this.#climb);
-    }
-    for (const link of this.linksNear(tile)) {
+    tile.joinedAt = this.version;
+    const sides = STEP_X.map((dx, side) =>
+      this.tileAt(tile.data.x + dx, tile.data.z + STEP_Z[side])
+    );
+    const links = [...this.linksNear(tile)];
+    if (links.length === 0 && tile.joinedTo?.every((other, side) => other === sides[side])) return;
+
+    tile.unjoin();
+    if (links.length === 0) tile.joinedTo = sides;
+    sides.forEach((other, side) => other && joinSeam(tile, other, side, this.#climb));
+    for (const link of links) {
       const ends = this.endsOf(link);
       if (!ends) continue;
       for (const [start, end] of link.oneWay ? [ends] : [ends, ends.toReversed()]) {
@@ -99,7 +103,6 @@ export class TileMap {
         });
       }
     }
-    tile.joinedAt = this.version;
   }
 
   #sortLinksIntoTiles(): Map<number, Set<NavLink>> {

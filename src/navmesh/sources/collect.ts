@@ -147,8 +147,6 @@ class Collector {
     const { tiles } = this.set, { agents: [{ cellSize, width }], bounds: limits } = this.#layout;
     const maxTiles = Math.floor(this.#layout.maxCells / (width * width));
     const limit = limits ? tileRange(limits, this.#layout) : WHOLE_GRID;
-    this.set.sources.push(source);
-    this.set.bounds = union(this.set.bounds, bounds);
 
     let visits = 0;
     for (let at = 0; at < ranges.length; at += 4) {
@@ -173,6 +171,8 @@ class Collector {
         }
       }
     }
+    this.set.sources.push(source);
+    this.set.bounds = union(this.set.bounds, bounds);
     yield;
     return true;
   }

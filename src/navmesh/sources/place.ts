@@ -22,39 +22,31 @@ export function placeBatch(
   placing: Placing,
   source: NavSource,
 ): void {
-  const { block } = source, { doubleSided } = placing;
-  const m = new Float64Array(placing.transform), mirrored = isMirrored(placing.transform);
-  let at = source.offset;
+  const { block } = source, { positions, indices, materialIndices } = mesh;
+  const { doubleSided, reach, heightReach, transform } = placing;
+  const m = new Float64Array(transform), mirrored = isMirrored(transform);
+  let at = source.offset, placed = 0;
   for (let triangle = first; triangle < first + count; triangle++) {
-    const start = source.triangles % RUN_TRIANGLES === 0 ? at + RUN_HEADER : at;
-    let isValid = true;
-    for (let corner = 0; corner < 3 && isValid; corner++) {
-      const vertex = mesh.indices[3 * triangle + corner];
-      isValid = placeVertex(mesh.positions, vertex, m, block, start + 3 * corner, placing);
+    const start = placed % RUN_TRIANGLES === 0 ? at + RUN_HEADER : at;
+    let corner = 0;
+    for (; corner < 3; corner++) {
+      const from = 3 * indices[3 * triangle + corner], to = start + 3 * corner;
+      if (from + 2 >= positions.length) break;
+      const x = positions[from], y = positions[from + 1], z = positions[from + 2];
+      const worldX = block[to] = m[0] * x + m[4] * y + m[8] * z + m[12];
+      const worldY = block[to + 1] = m[1] * x + m[5] * y + m[9] * z + m[13];
+      const worldZ = block[to + 2] = m[2] * x + m[6] * y + m[10] * z + m[14];
+      const isInPlan = Math.abs(worldX) < reach && Math.abs(worldZ) < reach;
+      if (!(isInPlan && Math.abs(worldY) < heightReach)) break;
     }
-    if (!isValid) continue;
+    if (corner < 3) continue;
 
-    const hasTwoSides = doubleSided[mesh.materialIndices?.[triangle] ?? 0] ?? doubleSided[0];
+    const hasTwoSides = doubleSided[materialIndices?.[triangle] ?? 0] ?? doubleSided[0];
     if (hasTwoSides ? facesDown(block, start) : mirrored) turnOver(block, start);
     at = start + 9;
-    source.triangles++;
+    placed++;
   }
-}
-
-function placeVertex(
-  positions: Float32Array,
-  vertex: number,
-  m: Float64Array,
-  block: Float32Array,
-  at: number,
-  { reach, heightReach }: Placing,
-): boolean {
-  if (3 * vertex + 2 >= positions.length) return false;
-  const x = positions[3 * vertex], y = positions[3 * vertex + 1], z = positions[3 * vertex + 2];
-  const worldX = block[at] = m[0] * x + m[4] * y + m[8] * z + m[12];
-  const worldY = block[at + 1] = m[1] * x + m[5] * y + m[9] * z + m[13];
-  const worldZ = block[at + 2] = m[2] * x + m[6] * y + m[10] * z + m[14];
-  return Math.abs(worldX) < reach && Math.abs(worldY) < heightReach && Math.abs(worldZ) < reach;
+  source.triangles = placed;
 }
 
 function facesDown(block: Float32Array, at: number): boolean {
@@ -85,7 +77,7 @@ export function boxRuns(source: NavSource, tileWidth: number, margin: number): F
   for (let left = source.triangles; left > 0; left -= RUN_TRIANGLES) {
     const end = run + RUN_HEADER + 9 * Math.min(left, RUN_TRIANGLES);
     boxRun(source.block, run, end, whole);
-    addTileRanges(source.block, run, end, 1 / tileWidth, margin, ranges);
+    addTileRanges(source.block, run, end, tileWidth, margin, ranges);
     run = end;
   }
   return { ranges, bounds: boundsAt(whole, 0) };
@@ -95,8 +87,9 @@ function boxRun(block: Float32Array, run: number, end: number, whole: Float32Arr
   for (let axis = 0; axis < 3; axis++) {
     let min = Infinity, max = -Infinity;
     for (let at = run + RUN_HEADER + axis; at < end; at += 3) {
-      if (block[at] < min) min = block[at];
-      if (block[at] > max) max = block[at];
+      const value = block[at];
+      if (value < min) min = value;
+      if (value > max) max = value;
     }
     whole[axis] = Math.min(whole[axis], min);
     whole[3 + axis] = Math.max(whole[3 + axis], max);
@@ -106,23 +99,29 @@ function boxRun(block: Float32Array, run: number, end: number, whole: Float32Arr
   }
 }
 
-/** Neighbouring triangles mostly reach the same tiles, so a range within the last is left out. */
+/** A small run counts as a whole. In a large one, each triangle does, for they may be far apart. */
 function addTileRanges(
   block: Float32Array,
   run: number,
   end: number,
-  tilesPerUnit: number,
+  tileWidth: number,
   margin: number,
   ranges: number[],
 ): void {
-  for (let at = run + RUN_HEADER; at < end; at += 9) {
-    const x0 = Math.floor((least(block, at) - margin) * tilesPerUnit) | 0;
-    const z0 = Math.floor((least(block, at + 2) - margin) * tilesPerUnit) | 0;
-    const x1 = Math.floor((greatest(block, at) + margin) * tilesPerUnit) | 0;
-    const z1 = Math.floor((greatest(block, at + 2) + margin) * tilesPerUnit) | 0;
+  const add = (minX: number, minZ: number, maxX: number, maxZ: number) => {
+    const x0 = Math.floor((minX - margin) / tileWidth) | 0;
+    const z0 = Math.floor((minZ - margin) / tileWidth) | 0;
+    const x1 = Math.floor((maxX + margin) / tileWidth) | 0;
+    const z1 = Math.floor((maxZ + margin) / tileWidth) | 0;
+    // Neighbours mostly reach the same tiles, so a range within the last is left out.
     const last = ranges.length - 4;
     const isRepeat = last >= 0 && x0 >= ranges[last] && z0 >= ranges[last + 1] &&
       x1 <= ranges[last + 2] && z1 <= ranges[last + 3];
     if (!isRepeat) ranges.push(x0, z0, x1, z1);
+  };
+  const size = Math.max(block[run + 2] - block[run], block[run + 3] - block[run + 1]);
+  if (size < tileWidth / 2) return add(block[run], block[run + 1], block[run + 2], block[run + 3]);
+  for (let at = run + RUN_HEADER; at < end; at += 9) {
+    add(least(block, at), least(block, at + 2), greatest(block, at), greatest(block, at + 2));
   }
 }

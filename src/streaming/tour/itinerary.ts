@@ -37,13 +37,13 @@ export class Itinerary {
     this.#boxes.delete("");
   }
 
-  /** `share` runs from 0 to 1 over the tour. */
+  /** `share` runs from 0 to 1 over the tour. The point is low, so that ground is nearer than roofs. */
   focusAt(share: number): Vec3 {
-    const { min, max } = this.bounds, [x, y, z] = centerOf(this.bounds), degrees = 360 * share;
+    const { min, max } = this.bounds, [x, , z] = centerOf(this.bounds), degrees = 360 * share;
     const RADIUS_SHARE = 0.3;
     return [
       x - RADIUS_SHARE * (max[0] - min[0]) * cosDegrees(degrees),
-      y,
+      min[1],
       z + RADIUS_SHARE * (max[2] - min[2]) * sinDegrees(degrees),
     ];
   }

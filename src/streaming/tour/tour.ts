@@ -82,12 +82,15 @@ export async function takeTour(
     costs.push(own + await runtime.nextFrame());
   }
 
+  const end = performance.now();
+  await streamer.settle();
+
   const rebuilds = reports.map((report) => {
     return { ...report, frame: starts.findLastIndex((start) => start <= report.startedAt) };
   });
   // The old design is timed afterward, so that its garbage is not charged to the streamer.
   const { nav, layout, budgetMs } = streamerSettings(world, runtime), oldCosts = costs.map(() => 0);
-  for (const { frame } of rebuilds) {
+  for (const { frame } of rebuilds.filter(({ startedAt }) => startedAt < end)) {
     const start = performance.now();
     const roots = ["", ...loadedAt[frame]].flatMap((name) => chunks.get(name) ?? []);
     runToEnd(collectSources(roots, nav, layout));

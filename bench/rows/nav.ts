@@ -1,0 +1,84 @@
+import { bakeNavMeshes, NavMesh, type Vec3, WorkerPool } from "../../mod.ts";
+import { navOptionsSchema } from "../../src/navmesh/options.ts";
+import { summarizeNavMesh } from "../../src/navmesh/surface.ts";
+import { valley } from "../../src/scene/built_in/valley.ts";
+import { percentile } from "../../src/streaming/tour/page.ts";
+import { takeTour } from "../../src/streaming/tour/tour.ts";
+import { DEMO_SETTINGS, generatedLevel, sceneOfMesh } from "../../src/testing/nav.ts";
+import { Detour } from "../../src/testing/recast.ts";
+import { framePacer } from "../../tasks/support/frames.ts";
+import { demand, type Measurement, median, race, type Row } from "../support/row.ts";
+
+const RECAST = "recast-navigation 0.44";
+const PATHS = 5000;
+
+function raceBakes(): Promise<Measurement> {
+  const level = generatedLevel(100, 1), scene = sceneOfMesh(level);
+  return race({
+    peer: RECAST,
+    rounds: 15,
+    runKiln: () => bakeNavMeshes(scene, DEMO_SETTINGS),
+    runPeer: () => Detour.bake(level)[Symbol.dispose](),
+    check([ours]) {
+      using theirs = Detour.bake(level);
+      const ratio = summarizeNavMesh(ours).walkableArea / theirs.walkableArea();
+      demand(Math.abs(ratio - 1) <= 0.03, `the walkable areas are as ${ratio} to 1`);
+    },
+  });
+}
+
+/** Random pairs of points, unreachable ones among them. Each query snaps, searches and funnels. */
+async function racePaths(): Promise<Measurement> {
+  const level = generatedLevel(100, 1);
+  const ours = new NavMesh((await bakeNavMeshes(sceneOfMesh(level), DEMO_SETTINGS))[0]);
+  using theirs = Detour.bake(level);
+  const pairs = Array.from({ length: PATHS }, (_, i): [Vec3, Vec3] => {
+    return [ours.randomPoint(2 * i)!.position, ours.randomPoint(2 * i + 1)!.position];
+  }).filter(([from, to]) => theirs.path(from, to));
+  return await race({
+    peer: RECAST,
+    runKiln: () =>
+      pairs.map(([from, to]) => {
+        const { status, length } = ours.findPath(from, to);
+        return { complete: status === "complete", length };
+      }),
+    runPeer: () => pairs.map(([from, to]) => theirs.path(from, to)!),
+    check(found, wanted) {
+      const differing = found.filter(({ complete }, i) => complete !== wanted[i].complete).length;
+      demand(differing <= pairs.length / 100, `on whether ${differing} goals can be reached`);
+      const ratio = median(
+        found.flatMap(({ complete, length }, i) => complete ? length / wanted[i].length : []),
+      );
+      demand(Math.abs(ratio - 1) <= 0.01, `the median lengths are as ${ratio} to 1`);
+    },
+  });
+}
+
+/** The tour of `kiln stream`, with a chunk of 1,002,528 triangles. */
+async function measureFrames(): Promise<Measurement> {
+  const FRAME_MS = 1000 / 60;
+  using pool = new WorkerPool(Math.max(1, navigator.hardwareConcurrency - 1));
+  const { costs, oldCosts, budgetMs, rebuilds, arrivals } = await takeTour(
+    valley(708),
+    { frames: 1200, frameMs: FRAME_MS, agents: 12, streamer: { nav: navOptionsSchema.parse({}) } },
+    { pool, nextFrame: framePacer(FRAME_MS) },
+  );
+  const hadScan = rebuilds.some(({ outcome, chunks }) =>
+    outcome === "swapped" && chunks.includes("0,0")
+  );
+  demand(hadScan && arrivals > 0, "the dense chunk never reached the mesh, or no agent arrived");
+  const worst = (times: number[]) => `${percentile(times, 1).toFixed(1)} ms`;
+  return {
+    value: percentile(costs, 0.99) / budgetMs,
+    peer: "its budget of 1 ms",
+    detail: `worst frame ${worst(costs)}; collecting everything at each rebuild, ${
+      worst(oldCosts)
+    }`,
+  };
+}
+
+export const rows: Row[] = [
+  { id: "nav-bake", atLeast: 1, measure: raceBakes },
+  { id: "nav-path", atLeast: 1, measure: racePaths },
+  { id: "nav-frame", atMost: 1.5, measure: measureFrames },
+];

@@ -1,0 +1,71 @@
+// Against real Recast and Detour.
+
+import { assert, assertAlmostEquals, assertEquals, assertStringIncludes } from "@std/assert";
+import {
+  baked,
+  DEMO_SETTINGS,
+  generatedLevel,
+  ground,
+  sceneOfMesh,
+  walkableArea,
+} from "../testing/nav.ts";
+import { Detour } from "../testing/recast.ts";
+import { exportDetour } from "./detour.ts";
+
+/** Over 200 pairs of points that both have: how many agree on reach, and Kiln's length over theirs. */
+function compare(mesh, detour) {
+  const ratios = [];
+  let agreed = 0;
+  for (let seed = 0, pairs = 0; pairs < 200; seed += 2) {
+    const from = mesh.randomPoint(seed).position, to = mesh.randomPoint(seed + 1).position;
+    const ours = mesh.findPath(from, to), theirs = detour.path(from, to);
+    assert(seed < 440, "too many points are not on Detour's mesh");
+    if (!theirs) continue;
+    pairs++;
+    if (theirs.complete === (ours.status === "complete")) agreed++;
+    if (theirs.complete && ours.status === "complete") ratios.push(ours.length / theirs.length);
+  }
+  ratios.sort((a, b) => a - b);
+  assert(ratios.length > 100 && ratios.length < 200, "the level must have both kinds of pair");
+  return {
+    agreed,
+    median: ratios[ratios.length >> 1],
+    p95: ratios[Math.floor(0.95 * ratios.length)],
+  };
+}
+
+for (const seed of [1, 2, 3]) {
+  Deno.test(`generated level ${seed} agrees with Recast, and its export works in Detour`, async () => {
+    const level = generatedLevel(64, seed),
+      mesh = await baked(sceneOfMesh(level).objects, DEMO_SETTINGS);
+    using recast = Detour.bake(level);
+    using exported = Detour.load(exportDetour(mesh.toData()));
+    for (const [peer, least, areaError] of [[recast, 198, 0.03], [exported, 200, 1e-5]]) {
+      const { agreed, median, p95 } = compare(mesh, peer);
+      assert(agreed >= least, `only ${agreed} pairs agree`);
+      assertAlmostEquals(walkableArea(mesh) / peer.walkableArea(), 1, areaError);
+      assertAlmostEquals(median, 1, 0.01);
+      assert(p95 <= 1.08, `the 95th percentile is ${p95}`);
+    }
+    for (let seed = 0; seed < 50; seed++) {
+      const [x, y, z] = mesh.randomPoint(seed).position;
+      assertAlmostEquals(exported.query.findClosestPoint({ x, y, z }).point.y, y, 1e-3);
+    }
+  });
+}
+
+Deno.test("Detour crosses negative tiles and exported links; a longer link is a warning", async () => {
+  const links = [{ from: [-2, 0, -3], to: [3, 2, -3], oneWay: true }, {
+    from: [-18, 0, -3],
+    to: [5, 2, -3],
+  }];
+  const mesh = await baked([ground([-20, -9, -1, -1]), ground([2, -9, 9, -1], 2)], { links });
+  const warnings = [];
+  using detour = Detour.load(
+    exportDetour(mesh.toData(), { onWarning: (text) => warnings.push(text) }),
+  );
+  const there = detour.path([-18, 0, -3], [7, 2, -3]);
+  assertEquals([there.complete, detour.path([7, 2, -3], [-18, 0, -3]).complete], [true, false]);
+  assertAlmostEquals(there.length, 16 + Math.hypot(5, 2) + 4, 1e-3);
+  assertStringIncludes(warnings.join(), "Left out 1 link");
+});

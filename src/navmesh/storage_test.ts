@@ -1,0 +1,50 @@
+import { assert, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
+import { FormatError } from "../core/errors.ts";
+import { baked, block, ground } from "../testing/nav.ts";
+import { decodeNavMeshes, encodeNavMeshes } from "./storage.ts";
+import { validateNavMesh } from "./validate.ts";
+
+const links = [{ from: [1, 0, 1], to: [7, 0, 7] }];
+const data =
+  (await baked([ground([0, 0, 9, 9], (x) => Math.sin(x), 9), block([3, 0, 3], [1, 3, 1])], {
+    links,
+  })).toData();
+
+function altered(change) {
+  const copy = structuredClone(data);
+  change(copy.tiles[0], copy);
+  return copy;
+}
+
+Deno.test("a mesh comes back from its bytes, and no shortened copy opens", () => {
+  const bytes = encodeNavMeshes([data]);
+  assertEquals(decodeNavMeshes(bytes), [data]);
+  for (let end = 0; end < bytes.length; end += 37) {
+    assertThrows(() => decodeNavMeshes(bytes.slice(0, end)), FormatError);
+  }
+});
+
+Deno.test("a wrong index is refused, even under a right checksum", () => {
+  for (
+    const change of [
+      (tile) => tile.corners[0] = 9999,
+      (tile) => tile.neighbors[0] = 9999,
+      (tile) => tile.areas[0] = 63,
+      (tile) => tile.seams[4] = -1,
+      (tile) => tile.detailTriangles[0] = 200,
+      (tile) => tile.detailCounts[1]++,
+      (tile) => tile.corners.subarray(0, 3).reverse(),
+      (_, mesh) => mesh.tiles.reverse(),
+    ]
+  ) {
+    assertThrows(() => decodeNavMeshes(encodeNavMeshes([altered(change)])), FormatError, "tile");
+  }
+});
+
+Deno.test("the validator finds what loading need not", () => {
+  assertEquals(validateNavMesh(data), []);
+  assertStringIncludes(validateNavMesh(altered((tile) => tile.seams[2] = 99)).join(), "seam run 0");
+  assert(
+    validateNavMesh(altered((tile) => tile.detailTriangles.subarray(0, 3).reverse())).length > 0,
+  );
+});
