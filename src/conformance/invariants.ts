@@ -9,6 +9,8 @@ const JUDGES = new Map<string, () => Promise<InvariantJudge>>([
   ["hierarchy.json", async () => (await import("./judges/lod.ts")).judgeLodHierarchy],
   ["cut.obj", async () => (await import("./judges/lod.ts")).judgeLodCut],
   ["thin.json", async () => (await import("./judges/svo.ts")).judgeThinCells],
+  ["walkable.obj", async () => (await import("./judges/nav.ts")).judgeWalkable],
+  ["paths.jsonl", async () => (await import("./judges/nav.ts")).judgePaths],
 ]);
 
 export function hasInvariants(output: string): boolean {

@@ -18,4 +18,6 @@ export const CASE_RUNNERS = new Map([
   ["lod", async () => (await import("./runners/lod.ts")).runLod],
   ["lod-select", async () => (await import("./runners/lod.ts")).runLodSelect],
   ["svo", async () => (await import("./runners/svo.ts")).runSvo],
+  ["nav", async () => (await import("./runners/nav.ts")).runNav],
+  ["stream", async () => (await import("./runners/nav.ts")).runStream],
 ]);
