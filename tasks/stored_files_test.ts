@@ -1,0 +1,95 @@
+// What users have stored must keep opening. golden/stored has a file of every version of every
+// format, all made from scene-1.json. They are never rewritten: a new version adds a file.
+
+import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
+import { join } from "node:path";
+import * as kiln from "../mod.ts";
+import { COLLISION_FORMAT } from "../src/bake/collision/storage.ts";
+import { STAGES } from "../src/bake/stages.ts";
+import { CONVEX_MESH_FORMAT } from "../src/geometry/convex/storage.ts";
+import { HEIGHT_FIELD_FORMAT } from "../src/geometry/height_field/storage.ts";
+import { TRIANGLE_MESH_FORMAT } from "../src/geometry/triangle_mesh/storage.ts";
+import { LOD_FORMAT } from "../src/lod/storage/file.ts";
+import { NAV_FORMAT } from "../src/navmesh/storage.ts";
+import { SVO_FORMAT } from "../src/svo/storage.ts";
+import { readFile } from "./support/files.ts";
+import { GOLDEN_FOLDER, loadPreset } from "./support/presets.ts";
+
+const STORED = join(GOLDEN_FOLDER, "stored");
+
+/** The place and height of a point on each object's top, in the order of the objects. */
+const TOPS = [[0, 0, 2], [-3, 0.5, -3], [0.5, 1.5, -3], [3, 0.5, -3], [-3, 1, -1], [3, 0.5, -1]];
+
+const downTo = ([x, , z]) => ({ origin: [x, 10, z], direction: [0, -1, 0] });
+
+function assertMeetsEveryTop(raycast, tolerance) {
+  TOPS.forEach((top, object) =>
+    assertAlmostEquals(raycast(downTo(top), object).distance, 10 - top[1], tolerance)
+  );
+}
+
+function assertIsTheScene({ instances }) {
+  assertEquals(instances.length, TOPS.length);
+  assertMeetsEveryTop((ray, object) => {
+    const { mesh, transform } = instances[object];
+    return kiln.castRay(kiln.buildInstanceBvh([{ mesh: kiln.buildMeshBvh(mesh), transform }]), ray);
+  }, 0.01);
+}
+
+const CHECKS = new Map([
+  [COLLISION_FORMAT, (bytes) => {
+    const world = new kiln.SceneQuery(kiln.decodeCollision(bytes));
+    assertMeetsEveryTop((ray) => world.raycast(ray), 1e-6);
+  }],
+  [LOD_FORMAT, (bytes) => assertIsTheScene(kiln.lodCut(kiln.decodeLod(bytes), 0))],
+  [SVO_FORMAT, (bytes) => {
+    const { octree, grid } = kiln.decodeSvo(bytes);
+    const isOccupied = (point) => {
+      const inCells = point.map((x, axis) => (x - grid.origin[axis]) / grid.cellSize);
+      return kiln.findOctreeNode(octree, inCells) !== kiln.NODE_NOT_FOUND;
+    };
+    assert(TOPS.every(isOccupied));
+    assert(!isOccupied([0, 4.5, 3]));
+  }],
+  [NAV_FORMAT, (bytes) => {
+    const path = new kiln.NavMesh(kiln.decodeNavMeshes(bytes)[0]).findPath([-2, 0, 0], [2, 0, 3]);
+    assertEquals(path.status, "complete");
+    assertAlmostEquals(path.length, 5, 1e-3);
+  }],
+  [TRIANGLE_MESH_FORMAT, (bytes) => {
+    const geometry = { type: "triangleMesh", mesh: kiln.decodeTriangleMesh(bytes) };
+    assertAlmostEquals(kiln.raycastGeometry(downTo(TOPS[1]), { geometry }).distance, 9.5, 1e-6);
+  }],
+  [CONVEX_MESH_FORMAT, (bytes) => {
+    const geometry = { type: "convexMesh", mesh: kiln.decodeConvexMesh(bytes) };
+    assertAlmostEquals(kiln.massProperties({ geometry }).mass, 2 * 2 * 3 / 3, 1e-9);
+  }],
+  [HEIGHT_FIELD_FORMAT, (bytes) => {
+    const scales = { rowScale: 1, columnScale: 1, heightScale: 0.125 };
+    const geometry = { type: "heightField", field: kiln.decodeHeightField(bytes), ...scales };
+    assertAlmostEquals(kiln.raycastGeometry(downTo([1, 0, 1]), { geometry }).distance, 9.5, 1e-6);
+  }],
+]);
+
+for (const [{ kind, version: newest }, check] of CHECKS) {
+  for (let version = 1; version <= newest; version++) {
+    Deno.test(`a stored ${kind} file of version ${version} opens whole`, async () => {
+      check(await readFile(join(STORED, `${kind}-${version}.kiln`)));
+    });
+  }
+}
+
+Deno.test("every stage has stored files", async () => {
+  for (const { name, load } of STAGES) assert(CHECKS.has((await load()).format), name);
+});
+
+Deno.test("a stored scene and preset of version 1 open whole", async () => {
+  const { scene: path, preset } = await loadPreset(join(STORED, "preset-1.json"), GOLDEN_FOLDER);
+  const scene = await kiln.loadScene(path, { readFile });
+  assertIsTheScene(kiln.sceneModel(scene));
+  assertEquals([scene.lights.length, scene.cameras.length, scene.sensors.length], [1, 1, 1]);
+
+  const { image } = await kiln.render(scene, preset);
+  assertEquals([image.width, image.height], [4, 2]);
+  assertEquals([...image.data.subarray(0, 3)], [128, 255, 128]);
+});
