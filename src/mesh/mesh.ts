@@ -83,7 +83,7 @@ export function meshBounds({ positions, indices }: Triangles, m: Mat4 = IDENTITY
   return { min, max };
 }
 
-function usedVertices(indices: Uint32Array, vertices: number): Uint32Array {
+function usedVertices(indices: Triangles["indices"], vertices: number): Uint32Array {
   const used = new Uint32Array(vertices);
   for (let corner = 0; corner < indices.length; corner++) used[indices[corner]] = 1;
   let count = 0;
