@@ -10,40 +10,59 @@ export type Border = Map<number, number>;
 /** A group has fewer vertices than this. */
 const KEY_BASE = 2 ** 15;
 
-const edgeKey = (low: number, high: number): number => low * KEY_BASE + high;
+/** A corner's link: the positions after and before it in its triangle, and the rest of its list. */
+const NEXT = 0, PREVIOUS = 1, EARLIER = 2, LINK_WORDS = 3;
+
+const edgeKey = (a: number, b: number): number => Math.min(a, b) * KEY_BASE + Math.max(a, b);
 const lowEnd = (key: number): number => Math.floor(key / KEY_BASE);
 const highEnd = (key: number): number => key % KEY_BASE;
 
 /** `positionIds` numbers each vertex's position, below its own length. */
 export function borderOf(indices: Uint32Array, positionIds: Uint32Array): Border {
-  // Each position lists the edges to higher ones. The lists are short, and faster than a Map.
-  const lastEdge = new Int32Array(positionIds.length).fill(-1);
-  const earlierEdge = new Int32Array(indices.length);
-  const highEnds = new Int32Array(indices.length);
-  const balances = new Int32Array(indices.length);
-  let edgeCount = 0;
-  for (let corner = 0; corner < indices.length; corner++) {
-    const from = positionIds[indices[corner]] | 0;
-    const to = positionIds[indices[corner % 3 === 2 ? corner - 2 : corner + 1]] | 0;
-    const low = Math.min(from, to), high = Math.max(from, to);
-    let edge = lastEdge[low];
-    while (edge >= 0 && highEnds[edge] !== high) edge = earlierEdge[edge];
-    if (edge < 0) {
-      edge = edgeCount++;
-      highEnds[edge] = high;
-      earlierEdge[edge] = lastEdge[low];
-      lastEdge[low] = edge;
-    }
-    balances[edge] += Math.sign(to - from);
-  }
-
+  const { lastCorner, links } = cornersByPosition(indices, positionIds);
+  // By neighbour: the edges that go to it from the current position, less those that come from it.
+  const balances = new Int32Array(positionIds.length);
   const border: Border = new Map();
-  for (let low = 0; low < lastEdge.length; low++) {
-    for (let edge = lastEdge[low]; edge >= 0; edge = earlierEdge[edge]) {
-      if (balances[edge] !== 0) border.set(edgeKey(low, highEnds[edge]), balances[edge]);
+  for (let from = 0; from < lastCorner.length; from++) {
+    for (let at = lastCorner[from]; at >= 0; at = links[at + EARLIER]) {
+      balances[links[at + NEXT]]++;
+      balances[links[at + PREVIOUS]]--;
+    }
+    for (let at = lastCorner[from]; at >= 0; at = links[at + EARLIER]) {
+      const to = links[at + NEXT], balance = balances[to];
+      if (balance > 0) border.set(edgeKey(from, to), from < to ? balance : -balance);
+      balances[to] = 0;
+    }
+    for (let at = lastCorner[from]; at >= 0; at = links[at + EARLIER]) {
+      balances[links[at + PREVIOUS]] = 0;
     }
   }
   return border;
+}
+
+/** A list for each position of the corners that are at it. Far faster than a Map of edges. */
+function cornersByPosition(
+  indices: Uint32Array,
+  positionIds: Uint32Array,
+): { lastCorner: Int32Array; links: Int32Array } {
+  const lastCorner = new Int32Array(positionIds.length).fill(-1);
+  const links = new Int32Array(LINK_WORDS * indices.length);
+  const add = (corner: number, position: number, next: number, previous: number): void => {
+    const at = LINK_WORDS * corner;
+    links[at + NEXT] = next;
+    links[at + PREVIOUS] = previous;
+    links[at + EARLIER] = lastCorner[position];
+    lastCorner[position] = at;
+  };
+  for (let corner = 0; corner < indices.length; corner += 3) {
+    const a = positionIds[indices[corner]];
+    const b = positionIds[indices[corner + 1]];
+    const c = positionIds[indices[corner + 2]];
+    add(corner, a, b, c);
+    add(corner + 1, b, c, a);
+    add(corner + 2, c, a, b);
+  }
+  return { lastCorner, links };
 }
 
 /** Marks the positions at the ends of open edges. `isLocked` is by position too. */
