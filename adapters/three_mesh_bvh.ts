@@ -1,4 +1,5 @@
-// three-mesh-bvh: rays and closest points on triangles, and pictures made from those rays.
+// three-mesh-bvh: rays and closest points on triangles, and the pictures and sensor readings made
+// from those rays.
 //
 //   kiln conform --impl "deno run -RWE adapters/three_mesh_bvh.ts"
 
@@ -15,6 +16,7 @@ import {
   write,
   writeJsonLines,
 } from "./protocol.ts";
+import { sensors } from "./three_sensors.ts";
 
 type Point = [number, number, number];
 
@@ -154,4 +156,4 @@ function picture(
   write("picture.png", encode({ width, height, data, channels: 3 }));
 }
 
-await answer({ bvh: allHits, query: queries, render: picture });
+await answer({ bvh: allHits, query: queries, render: picture, sensors });
