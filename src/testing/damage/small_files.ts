@@ -72,7 +72,8 @@ const LEVEL = {
   ],
   lights: [{ type: "spot", position: [0, 5, 0], direction: [0, -1, 0], outerAngle: 40 }],
   cameras: [{ position: [0, 4, 9], target: [0, 0, 0], fieldOfView: 50 }],
-  bake: {},
+  // Small files that still have several levels and pages.
+  bake: { lod: { clusterSize: 64, pageBytes: 4096 }, svo: { levels: 4 } },
 };
 
 /** By file name. */
