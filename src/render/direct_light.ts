@@ -9,6 +9,7 @@ const TILE = 5;
 const TURNS = TILE * TILE;
 /** Shares no factor with TURNS, and spreads consecutive turns far apart. */
 const TURN_STEP = 7;
+const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
 
 /** Points that receive light: three numbers each, and a pixel that seeds its samples. */
 export interface Receivers {
@@ -33,6 +34,8 @@ export class DirectLight {
    * only its share, by the balance heuristic (Veach and Guibas, 1995).
    */
   sharesEmitters = false;
+  /** Set by a caller that finds near emitters with rays of its own: see `isNearEmitter`. */
+  skipsNearEmitters = false;
 
   readonly #points: Receivers;
   readonly #caster: RayCaster | SoftShadows;
@@ -71,11 +74,7 @@ export class DirectLight {
     await this.#castQueued();
   }
 
-  /**
-   * Adds `weight` times one sample of the emissive surfaces. Over all of its `samples`, each pixel
-   * covers them evenly, by a lattice. The pixels of any 5×5 tile of a picture `width` wide take
-   * turns at shifting it, so their mean covers them 25 times as finely (Keller and Heidrich, 2001).
-   */
+  /** Adds `weight` times one sample of the emissive surfaces, picked by `latticePoint`. */
   async addEmitters(
     emitters: EmitterSampler,
     sample: number,
@@ -83,16 +82,13 @@ export class DirectLight {
     weight: number,
     width = TILE,
   ): Promise<void> {
-    const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
+    const pair = new Float64Array(2);
     const { positions, normals, pixels, count } = this.#points;
     const { surface } = emitters;
     const { position: source, faceNormal } = surface;
     for (let point = 0, at = 0; point < count; point++, at += 3) {
-      const jitter = hash32(pixels[point] + 1);
-      const turn = (pixels[point] % width + TILE * Math.floor(pixels[point] / width)) % TURNS;
-      const firstShift = (turn + (jitter & 0xffff) / 65536) / TURNS;
-      const secondShift = (TURN_STEP * turn + (jitter >>> 16) / 65536) / TURNS;
-      emitters.sample((sample + firstShift) / samples, (sample * GOLDEN_STEP + secondShift) % 1);
+      latticePoint(pixels[point], width, sample, samples, pair);
+      emitters.sample(pair[0], pair[1]);
 
       const x = source[0] - positions[at],
         y = source[1] - positions[at + 1],
@@ -102,6 +98,7 @@ export class DirectLight {
       const cosine = surface.material.doubleSided ? Math.abs(facing) : facing;
       const solidAngle = cosine / (distance * distance * emitters.density);
       const rise = (x * normals[at] + y * normals[at + 1] + z * normals[at + 2]) / distance;
+      if (this.skipsNearEmitters && isNearEmitter(solidAngle, rise)) continue;
       const share = this.sharesEmitters ? 1 / (1 + Math.abs(solidAngle * rise) / Math.PI) : 1;
       // The ray stops short of the emitter by its clearance, which at a slant is farther.
       const reach = distance * (1 - 1e-4) - surface.clearance / cosine;
@@ -168,4 +165,32 @@ export class DirectLight {
     for (let ray = 0; ray < owners.length; ray++) instance[ray] = instance[ray] >= 0 ? 1 : 0;
     return instance;
   }
+}
+
+/**
+ * Writes two numbers in [0, 1). Over all of its `samples`, each pixel covers the square evenly. The
+ * pixels of any 5×5 tile of a picture `width` wide take turns at shifting the lattice, so their mean
+ * covers it 25 times as finely (Keller and Heidrich, 2001).
+ */
+export function latticePoint(
+  pixel: number,
+  width: number,
+  sample: number,
+  samples: number,
+  pair: Float64Array,
+): void {
+  const jitter = hash32(pixel + 1);
+  const turn = (pixel % width + TILE * Math.floor(pixel / width)) % TURNS;
+  const firstShift = (turn + (jitter & 0xffff) / 65536) / TURNS;
+  const secondShift = (TURN_STEP * turn + (jitter >>> 16) / 65536) / TURNS;
+  pair[0] = (sample + firstShift) / samples;
+  pair[1] = (sample * GOLDEN_STEP + secondShift) % 1;
+}
+
+/**
+ * Whether an emitter's sample, which stands for `solidAngle` at a cosine of `rise`, is worth more
+ * than the whole hemisphere. It would make a spark, and a cosine-weighted ray is the better way.
+ */
+export function isNearEmitter(solidAngle: number, rise: number): boolean {
+  return solidAngle * rise > Math.PI;
 }
