@@ -6,7 +6,8 @@
  * import { loadScene, sceneModel } from "@kiln/kiln";
  * import { buildLod, lodCut, selectClusters } from "@kiln/kiln/lod";
  *
- * const lod = await buildLod(sceneModel(await loadScene("courtyard")));
+ * const scene = await loadScene("courtyard", { readFile: Deno.readFile });
+ * const lod = await buildLod(sceneModel(scene));
  * const coarse = lodCut(lod, 0.05);
  * const seen = selectClusters(lod, {
  *   camera: { position: [0, 5, 30], target: [0, 0, 0] },

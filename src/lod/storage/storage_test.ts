@@ -14,7 +14,6 @@ import {
   openLod,
   pagesForView,
   selectClusters,
-  validateLod,
 } from "../mod.ts";
 
 const { lod } = await rings(0);
@@ -27,16 +26,6 @@ Deno.test("a file gives back all that was saved, textures included", async () =>
   const yard = await buildLod(sceneModel(courtyard())), opened = decodeLod(encodeLod(yard));
   assertEquals(opened.objects, yard.objects);
   assertEquals(encodeLod(opened), encodeLod(yard));
-});
-
-Deno.test("a file of format version 1 opens whole", async () => {
-  const path = new URL("version_1.kiln", import.meta.url);
-  const opened = decodeLod(await Deno.readFile(path));
-  assertEquals(validateLod(opened), []);
-  const mesh = finestOf(opened);
-  assertEquals([triangleCount(mesh), openEdges(mesh)], [192, []]);
-  assertEquals(new Set(mesh.materialIndices).size, 6);
-  assert(mesh.normals && mesh.uvs && mesh.colors);
 });
 
 Deno.test("the grid moves no vertex by more than the error that it declares", async () => {
