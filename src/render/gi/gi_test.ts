@@ -82,7 +82,7 @@ Deno.test("each bounce in a glowing room adds the next term of the geometric ser
   const camera = { position: [16, 16, 16], target: [20, 17, 24] };
   for (const [bounces, expected] of [[0, 1.5], [1, 1.75], [2, 1.875]]) {
     for (const emitters of ["voxels", "sampled"]) {
-      const cones = await radianceOf(scene, { bounces, emitters, lightSamples: 1024 }, {
+      const cones = await radianceOf(scene, { bounces, emitters, lightSamples: 64 }, {
         camera,
         size: [8, 8],
       });
@@ -101,6 +101,15 @@ Deno.test("each bounce in a glowing room adds the next term of the geometric ser
     });
     assertAlmostEquals(meanRadiance(paths.radiance), expected, 0.05 * (expected - 1));
   }
+});
+
+Deno.test("a floor at the foot of a huge emitter is lit evenly, by half of its sky", async () => {
+  const glow = { baseColor: BLACK, emission: [2, 2, 2], doubleSided: true };
+  const wall = quad([[16, 2, -900], [16, 2, 900], [16, 900, 900], [16, 900, -900]], glow);
+  const scene = stage([floorAt(2, 0, 32, { baseColor: WHITE }), wall]);
+  const camera = { position: [13, 9, 16], target: [13, 0, 16], orthographicHeight: 4 };
+  const { data } = await radianceOf(scene, { diffuse: false, lightSamples: 32 }, { camera });
+  for (const radiance of data) assertAlmostEquals(radiance, 1, 0.05);
 });
 
 Deno.test("a lone floor does not light itself, level or tilted", async () => {

@@ -15,16 +15,14 @@ import { facesOf, type Svo } from "../../svo/svo.ts";
 import type { VoxelFaces } from "../../svo/voxelize/faces.ts";
 import { DirectLight } from "../direct_light.ts";
 import { outOfCorners } from "./corners.ts";
+import { emitterIrradiance } from "./emitter_light.ts";
 import type { LitScene } from "./lit_scene.ts";
 
 const FACES_A_BATCH = 2 ** 18;
 /** The mipmaps average many faces before a cone reads them, so each needs few samples. */
 const EMITTER_SAMPLES_IN_ALL = 2 ** 20;
-/**
- * A sample from very near an emitter can be worth many whole hemispheres of it, and would make a
- * spark. Cutting at just one would cut ordinary noise too, and darken a room whose walls glow.
- */
-const MOST_HEMISPHERES = 4;
+/** Faces are no picture, so any width serves that gives each a turn of its own. */
+const LATTICE_WIDTH = 5;
 const BOUNCE_CONES = 16;
 
 /** What `inject` puts into the bricks. */
@@ -109,20 +107,14 @@ export class VoxelLighting {
     const total = this.#faces.cells.length, all = sequence(total);
     const irradiance = new Float32Array(3 * total);
     const wanted = Math.min(16, Math.max(2, Math.round(EMITTER_SAMPLES_IN_ALL / total)));
-    const samples = glow || scene.emitters.count === 0 ? 0 : wanted;
+    const set = { samples: [...sequence(wanted)], total: wanted, width: LATTICE_WIDTH };
     for (let done = 0; done < total; done += FACES_A_BATCH) {
       await checkpoint(runtime, { step: "Injecting light", done, total });
       const pixels = all.subarray(done, done + FACES_A_BATCH);
       const points = facePoints(this.#faces, pixels, this.svo.grid);
-      const direct = new DirectLight(
-        { ...points, pixels, faceNormals: points.normals },
-        scene.caster,
-      );
-      for (let i = 0; i < samples; i++) {
-        await direct.addEmitters(scene.emitters, i, samples, 1 / samples);
-      }
-      const most = MOST_HEMISPHERES * Math.PI * scene.peakEmission;
-      direct.irradiance.forEach((value, at) => direct.irradiance[at] = Math.min(value, most));
+      const receivers = { ...points, pixels, faceNormals: points.normals };
+      const direct = new DirectLight(receivers, scene.caster);
+      if (!glow) direct.irradiance.set(await emitterIrradiance(receivers, scene, set));
       for (const lamp of scene.lamps) await direct.addLight(lamp);
       irradiance.set(direct.irradiance, 3 * done);
     }

@@ -3,7 +3,7 @@ import type { Runtime } from "../../gpu/runtime.ts";
 import { EmitterSampler } from "../../scene/emitters.ts";
 import { SurfaceReader } from "../../scene/surface.ts";
 import { LightArrival } from "../../view/light.ts";
-import { isEmissive, type Material } from "../../view/material.ts";
+import type { Material } from "../../view/material.ts";
 import { loadTextures } from "../../view/textures.ts";
 import { createFrameCaster } from "../camera_rays.ts";
 import type { Frame } from "../mode.ts";
@@ -15,8 +15,6 @@ export interface LitScene extends Disposable {
   materials: Material[];
   lamps: LightArrival[];
   emitters: EmitterSampler;
-  /** The largest radiance of any channel of any emitter. */
-  peakEmission: number;
 }
 
 export async function openLitScene(frame: Frame, runtime: Runtime): Promise<LitScene> {
@@ -32,10 +30,6 @@ export async function openLitScene(frame: Frame, runtime: Runtime): Promise<LitS
     materials,
     lamps: lights.map((light) => new LightArrival(light)),
     emitters: new EmitterSampler(instances, samplers),
-    peakEmission: materials.filter(isEmissive).reduce(
-      (peak, { emission }) => Math.max(peak, ...emission),
-      0,
-    ),
     [Symbol.dispose]: () => caster[Symbol.dispose](),
   };
 }

@@ -7,10 +7,11 @@ import { cosDegrees, sinDegrees } from "../../math/trig.ts";
 import type { VoxelGrid } from "../../svo/grid.ts";
 import type { ConeGatherer, SurfacePoints } from "../../svo/light/gather.ts";
 import { type Band, castCameraRays } from "../camera_rays.ts";
-import { DirectLight, type SoftShadows } from "../direct_light.ts";
+import type { SoftShadows } from "../direct_light.ts";
 import type { Frame } from "../mode.ts";
 import { smoothLight } from "../smooth_light.ts";
 import { outOfCorners } from "./corners.ts";
+import { emitterIrradiance } from "./emitter_light.ts";
 import { Film } from "./film.ts";
 import { GatherCache } from "./gather_cache.ts";
 import { overSky } from "./lighting.ts";
@@ -126,17 +127,16 @@ export class ConeShader {
     matt: Float32Array,
     gloss: Float32Array,
   ): Promise<void> {
-    const { scene: { lamps, emitters, caster }, settings } = this.#inputs;
-    const shadows = settings.shadows === "rays" ? caster : this.#coneShadows(cones, points);
-    await points.addLamps(lamps, shadows, matt, gloss);
-    if (settings.emitters === "voxels" || emitters.count === 0) return;
+    const { scene, settings, frame: { view: { width } } } = this.#inputs;
+    const shadows = settings.shadows === "cones" ? this.#coneShadows(cones, points) : undefined;
+    await points.addLamps(scene.lamps, shadows ?? scene.caster, matt, gloss);
+    if (settings.emitters === "voxels" || scene.emitters.count === 0) return;
 
-    const { samples, lightSamples, smoothing } = settings, { width } = this.#inputs.frame.view;
-    const direct = new DirectLight(points, shadows), total = samples * lightSamples;
-    for (let i = 0; i < lightSamples; i++) {
-      await direct.addEmitters(emitters, i * samples + band.sample, total, 1 / lightSamples, width);
-    }
-    const irradiance = smoothLight(points, direct.irradiance, width, smoothing);
+    const { samples: passes, lightSamples, smoothing } = settings;
+    const samples = Array.from({ length: lightSamples }, (_, i) => i * passes + band.sample);
+    const set = { samples, total: passes * lightSamples, width };
+    const grainy = await emitterIrradiance(points, scene, set, shadows);
+    const irradiance = smoothLight(points, grainy, width, smoothing);
     for (let at = 0; at < matt.length; at++) matt[at] += irradiance[at] / Math.PI;
   }
 
