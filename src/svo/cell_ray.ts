@@ -1,7 +1,7 @@
-// Rays through a sorted list of cells, with no tree: the two codes on either side of a missing one
-// say how large the empty cube around it is.
+// Rays through a sorted list of cells. Each step crosses the largest empty cube around the ray.
 
 import { mortonEncode } from "../math/morton.ts";
+import { distinct } from "./voxelize/fragments.ts";
 
 /** The first place in a sorted list whose value is not below `value`. */
 export function lowerBound(sorted: Uint32Array, value: number): number {
@@ -12,6 +12,17 @@ export function lowerBound(sorted: Uint32Array, value: number): number {
     else high = middle;
   }
   return low;
+}
+
+/** For each parent of some sorted codes, eight slots: a child's place in the list, or -1. */
+function parentsOf(codes: Uint32Array): { parents: Uint32Array; slots: Int32Array } {
+  const parents = distinct(codes.map((code) => code >>> 3));
+  const slots = new Int32Array(8 * parents.length).fill(-1);
+  for (let child = 0, parent = 0; child < codes.length; child++) {
+    if (codes[child] >>> 3 !== parents[parent]) parent++;
+    slots[8 * parent + (codes[child] & 7)] = child;
+  }
+  return { parents, slots };
 }
 
 /** Finds the first cell that a ray enters. Its fields hold the last hit. */
@@ -25,34 +36,42 @@ export class CellRay {
   /** Where it was entered, from 0 to 1 on each of the cell's axes. */
   readonly within = new Float64Array(3);
 
-  readonly #cells: Uint32Array;
+  /** Element n has the slots whose children are 1 << n cells wide. */
+  readonly #slots: Int32Array[] = [];
   readonly #levels: number;
+  readonly #isEmpty: boolean;
   readonly #cell = new Int32Array(3);
+  // The last search: its code, the cube that it met at each size, and the smallest of those sizes.
+  #lastCode = 0;
+  readonly #path: Int32Array;
+  #lastShift: number;
 
   /** `cells` are Morton codes in a grid of 2 ** `levels` a side, in rising order. */
   constructor(cells: Uint32Array, levels: number) {
-    this.#cells = cells;
-    this.#levels = levels;
+    this.#levels = this.#lastShift = levels;
+    this.#isEmpty = cells.length === 0;
+    this.#path = new Int32Array(levels + 1);
+    for (let shift = 0, codes = cells; shift < levels; shift++) {
+      const { parents, slots } = parentsOf(codes);
+      this.#slots.push(slots);
+      codes = parents;
+    }
   }
 
   /** `origin` is in cells. A cell that the ray starts in is not a hit. */
   cast(origin: Float64Array, direction: Float64Array): boolean {
     const cell = this.#cell;
-    if (!this.#enterGrid(origin, direction)) return false;
+    if (this.#isEmpty || !this.#enterGrid(origin, direction)) return false;
     while ((cell[0] | cell[1] | cell[2]) >>> this.#levels === 0) {
-      const code = mortonEncode(cell[0], cell[1], cell[2]);
-      const index = this.index = lowerBound(this.#cells, code);
-      const isOccupied = this.#cells[index] === code;
-      if (isOccupied && this.distance > 0) {
+      const shift = this.#smallestOccupied(mortonEncode(cell[0], cell[1], cell[2]));
+      if (shift === 0 && this.distance > 0) {
+        this.index = this.#path[0];
         for (let k = 0; k < 3; k++) {
           this.within[k] = origin[k] + this.distance * direction[k] - cell[k];
         }
         return true;
       }
-      const shift = isOccupied
-        ? 0
-        : Math.min(this.#gapShift(code, index - 1), this.#gapShift(code, index));
-      this.#leaveCube(1 << shift, origin, direction);
+      this.#leaveCube(1 << Math.max(0, shift - 1), origin, direction);
     }
     return false;
   }
@@ -75,10 +94,17 @@ export class CellRay {
     return this.distance < exit;
   }
 
-  /** The largest cube around `code` that does not hold the list's cell `index` has a side of 1 << this. */
-  #gapShift(code: number, index: number): number {
-    if (index < 0 || index >= this.#cells.length) return this.#levels;
-    return Math.floor((31 - Math.clz32(code ^ this.#cells[index])) / 3);
+  /** The smallest cube around `code` that holds any cell has a side of 1 << this. */
+  #smallestOccupied(code: number): number {
+    const path = this.#path, changedBits = 32 - Math.clz32(code ^ this.#lastCode);
+    let shift = Math.max(this.#lastShift, ((changedBits + 2) / 3) | 0);
+    for (; shift > 0; shift--) {
+      const child = this.#slots[shift - 1][8 * path[shift] + ((code >>> (3 * shift - 3)) & 7)];
+      if (child < 0) break;
+      path[shift - 1] = child;
+    }
+    this.#lastCode = code;
+    return this.#lastShift = shift;
   }
 
   /** Moves to the first cell past the aligned cube that holds the current one. */

@@ -145,20 +145,25 @@ class FaceSampler {
     const lowU = CELL_STEPS * this.#cell[u], lowV = CELL_STEPS * this.#cell[v];
     const au = p[a + u] - lowU, bu = p[b + u] - lowU, cu = p[c + u] - lowU;
     const av = p[a + v] - lowV, bv = p[b + v] - lowV, cv = p[c + v] - lowV;
+    const firstColumn = firstLineFrom(Math.min(au, bu, cu)), highU = Math.max(au, bu, cu);
+    const firstRow = firstLineFrom(Math.min(av, bv, cv)), highV = Math.max(av, bv, cv);
     const area = (bu - au) * (cv - av) - (bv - av) * (cu - au);
     if (area === 0) return;
 
     const low = CELL_STEPS * this.#cell[axis], isLast = this.#cell[axis] === this.#lastCell;
-    for (let line = 0; line < FACE_LINES; line++) {
-      const x = lineOffset(line % LINES_A_SIDE), y = lineOffset((line / LINES_A_SIDE) | 0);
-      const weightA = (bu - x) * (cv - y) - (bv - y) * (cu - x);
-      const weightB = (cu - x) * (av - y) - (cv - y) * (au - x);
-      const weightC = area - weightA - weightB;
-      if (weightA * area < 0 || weightB * area < 0 || weightC * area < 0) continue;
-      const depth = (weightA * p[a + axis] + weightB * p[b + axis] + weightC * p[c + axis]) / area -
-        low;
-      if (depth < 0 || (depth >= CELL_STEPS && !isLast)) continue;
-      this.#meet(line, depth, fragment, area > 0 ? 1 : 0);
+    for (let row = firstRow; row < LINES_A_SIDE && lineOffset(row) <= highV; row++) {
+      for (let column = firstColumn; column < LINES_A_SIDE; column++) {
+        const x = lineOffset(column), y = lineOffset(row);
+        if (x > highU) break;
+        const weightA = (bu - x) * (cv - y) - (bv - y) * (cu - x);
+        const weightB = (cu - x) * (av - y) - (cv - y) * (au - x);
+        const weightC = area - weightA - weightB;
+        if (weightA * area < 0 || weightB * area < 0 || weightC * area < 0) continue;
+        const height = weightA * p[a + axis] + weightB * p[b + axis] + weightC * p[c + axis];
+        const depth = height / area - low;
+        if (depth < 0 || (depth >= CELL_STEPS && !isLast)) continue;
+        this.#meet(LINES_A_SIDE * row + column, depth, fragment, area > 0 ? 1 : 0);
+      }
     }
   }
 
@@ -227,4 +232,9 @@ class FaceSampler {
 
 function lineOffset(index: number): number {
   return LINE_SPACING * index + LINE_SPACING / 2;
+}
+
+/** The first line whose offset is not below this one. */
+function firstLineFrom(offset: number): number {
+  return Math.max(0, Math.ceil((offset - LINE_SPACING / 2) / LINE_SPACING));
 }
