@@ -5,6 +5,7 @@ import { checkLimit, type Limited } from "../../core/limits.ts";
 import { mortonEncode } from "../../math/morton.ts";
 import { type KeyedValues, radixSort } from "../../math/radix_sort.ts";
 import { CELL_STEP_BITS } from "../grid.ts";
+import { CornerTest } from "./corner.ts";
 import { type GridMesh, withRoom } from "./grid_mesh.ts";
 import { OverlapTest } from "./overlap.ts";
 
@@ -46,6 +47,7 @@ class CellFinder {
   triangles: Uint32Array;
   readonly #mesh: GridMesh;
   readonly #test: OverlapTest;
+  readonly #cornerTest: CornerTest;
   readonly #lastCell: number;
   readonly #thin: boolean;
   // The current triangle, and the first and last cell of its bounds.
@@ -58,6 +60,7 @@ class CellFinder {
     this.triangles = new Uint32Array(mesh.corners.length);
     this.#mesh = mesh;
     this.#test = new OverlapTest(mesh, levels, thin);
+    this.#cornerTest = new CornerTest(mesh);
     this.#lastCell = (1 << levels) - 1;
     this.#thin = thin;
   }
@@ -68,14 +71,16 @@ class CellFinder {
       this.#setBounds(triangle);
       const spanX = high[0] - low[0], spanY = high[1] - low[1], spanZ = high[2] - low[2];
       const longest = Math.max(spanX, spanY, spanZ);
-      // A triangle that stays in one row of cells passes through all of them.
-      const fillsBounds = !this.#thin && spanX + spanY + spanZ === longest;
-      if (fillsBounds) {
-        this.#addRow(spanX > 0 ? 0 : spanY > 0 ? 1 : 2, longest + 1);
+      if (longest <= 1 && !this.#thin) {
+        // A triangle that stays in one cell or two is sure to mark them.
+        const isRow = spanX + spanY + spanZ <= 1;
+        const lastSlot = spanX + 2 * spanY + 4 * spanZ;
+        this.#addSlots(
+          isRow ? 1 | (1 << lastSlot) : this.#cornerTest.markedSlots(triangle, low, high),
+        );
         continue;
       }
-      const flatAxis = spanX === 0 ? 0 : spanY === 0 ? 1 : spanZ === 0 ? 2 : -1;
-      this.#test.setTriangle(triangle, flatAxis);
+      this.#test.setTriangle(triangle);
       if (longest < SMALL_SIDE) {
         this.#addCells(low[0], low[1], low[2], longest + 1);
       } else {
@@ -100,11 +105,15 @@ class CellFinder {
     }
   }
 
-  #addRow(axis: number, length: number): void {
-    const cell = this.#low;
-    this.#reserve(length);
-    for (let i = 0; i < length; i++, cell[axis]++) {
-      this.cells[this.count] = mortonEncode(cell[0], cell[1], cell[2]);
+  /** Adds some of the eight cells at the low end of the bounds: slot x + 2y + 4z if its bit is set. */
+  #addSlots(slots: number): void {
+    const low = this.#low;
+    this.#reserve(8);
+    for (let rest = slots; rest !== 0;) {
+      const slot = 31 - Math.clz32(rest);
+      rest ^= 1 << slot;
+      const x = low[0] + (slot & 1), y = low[1] + ((slot >> 1) & 1), z = low[2] + (slot >> 2);
+      this.cells[this.count] = mortonEncode(x, y, z);
       this.triangles[this.count++] = this.#triangle;
     }
   }

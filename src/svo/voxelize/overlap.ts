@@ -27,14 +27,12 @@ export class OverlapTest {
     this.#wantsThin = thin;
   }
 
-  /** A triangle that stays in one layer of cells, across `flatAxis`, needs only that one view. */
-  setTriangle(triangle: number, flatAxis = -1): void {
+  setTriangle(triangle: number): void {
     const { corners } = this.#mesh;
     const a = 3 * corners[3 * triangle];
     const b = 3 * corners[3 * triangle + 1];
     const c = 3 * corners[3 * triangle + 2];
     this.#end = 0;
-    if (flatAxis >= 0 && !this.#wantsThin) return this.#addEdges(flatAxis, a, b, c);
     this.#addPlane(a, b, c);
     for (let axis = 0; axis < 3; axis++) this.#addEdges(axis, a, b, c);
   }
