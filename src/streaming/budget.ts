@@ -33,7 +33,7 @@ export class Scheduler {
     }
     for (let now = this.clock(), isFirst = true;;) {
       let task = tasks[0];
-      for (const other of tasks) if (other.spent < task.spent) task = other;
+      for (let i = 1; i < tasks.length; i++) if (tasks[i].spent < task.spent) task = tasks[i];
       if (task.spent === Infinity) return;
       if ((!isFirst && now + task.longest > deadline) || !task.step()) {
         task.spent = Infinity;

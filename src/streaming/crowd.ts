@@ -26,7 +26,7 @@ export class Crowd {
   /** Parks the agents that are in any of the `changing` boxes, and moves the others. */
   advance(now: number, seconds: number, changing: readonly Bounds[]): void {
     for (const agent of this.#agents) {
-      if (changing.some((box) => holds(box, agent.place))) {
+      if (isInAny(changing, agent.place)) {
         agent.park();
         this.#waiting.delete(agent);
       } else if (agent.needsThought(now)) {
@@ -49,6 +49,11 @@ export class Crowd {
     }
     return false;
   }
+}
+
+function isInAny(boxes: readonly Bounds[], point: Vec3): boolean {
+  for (let i = 0; i < boxes.length; i++) if (holds(boxes[i], point)) return true;
+  return false;
 }
 
 function holds({ min, max }: Bounds, point: Vec3): boolean {

@@ -71,6 +71,8 @@ export class SourceCache implements NavSourceCache {
   readonly committed = new Map<string, ChunkSources>();
   /** In the order of their turns. The first is under way. */
   readonly jobs = new Map<string, Steps<ChunkSources>>();
+  /** Rises whenever `committed` or `jobs` changes. */
+  version = 0;
   readonly #scheduler: Scheduler;
   #isDirty = false;
 
@@ -94,6 +96,7 @@ export class SourceCache implements NavSourceCache {
     const checked = parseWith(chunkSchema, { ...options, layerMask, geometry, defaultArea }, where);
     const meshes = checked.navMeshes && matchingMeshes(checked.navMeshes, settings, where);
     this.jobs.set(chunk, this.#collect(roots.slice(), checked, meshes));
+    this.version++;
   }
 
   tick(): void {
@@ -102,21 +105,22 @@ export class SourceCache implements NavSourceCache {
 
   /** A `Task`. */
   step(): boolean {
-    for (const [chunk, job] of this.jobs) {
-      const { done, value } = job.next();
-      if (done) {
-        this.jobs.delete(chunk);
-        this.committed.set(chunk, value);
-        this.#isDirty = true;
-      }
-      return true;
+    const chunk = this.jobs.keys().next().value;
+    if (chunk === undefined) return false;
+    const { done, value } = this.jobs.get(chunk)!.next();
+    if (done) {
+      this.jobs.delete(chunk);
+      this.committed.set(chunk, value);
+      this.#isDirty = true;
+      this.version++;
     }
-    return false;
+    return true;
   }
 
   drop(chunk: string): boolean {
     const wasQueued = this.jobs.delete(chunk), wasCommitted = this.committed.delete(chunk);
     this.#isDirty ||= wasCommitted;
+    this.version++;
     return wasQueued || wasCommitted;
   }
 

@@ -5,7 +5,6 @@ import { z } from "zod";
 import { InputError, KilnError, quoted } from "../core/errors.ts";
 import { parseWith, strictObject, vec3Schema } from "../core/schema.ts";
 import { suggestName } from "../core/suggest.ts";
-import type { Bounds } from "../math/bounds.ts";
 import { emptyMeshes } from "../navmesh/bake/bake.ts";
 import { DEFAULT_AGENT, type NavShape, shapeSchema } from "../navmesh/options.ts";
 import { filterShape } from "../navmesh/query/filter.ts";
@@ -20,6 +19,7 @@ import { changedNames, type Snapshot } from "./changes.ts";
 import { Crowd } from "./crowd.ts";
 import { Debounce } from "./debounce.ts";
 import type { StreamerSettings } from "./options.ts";
+import { ParkingZones } from "./parking.ts";
 import { Rebuild } from "./rebuild.ts";
 import { type NavRebuildReport, reportOn, warningsOf } from "./report.ts";
 import { checkName, type NavChunkOptions, SourceCache } from "./source_cache.ts";
@@ -40,12 +40,11 @@ export class Streamer implements NavStreamer {
   readonly #cache: SourceCache;
   readonly #scheduler: Scheduler;
   readonly #debounce: Debounce;
+  readonly #parking: ParkingZones;
   readonly #crowd = new Crowd();
   readonly #obstacles = new Map<string, Prism>();
   /** What the meshes stand for. */
   #baked: Snapshot = { chunks: new Map(), obstacles: new Map() };
-  /** Chunks that may differ from `#baked`. */
-  readonly #changing = new Set<string>();
   #rebuild?: Rebuild;
   #rebuildStart = 0;
   /** Whether there are changes that the cache's dirty flag does not stand for. */
@@ -63,6 +62,7 @@ export class Streamer implements NavStreamer {
     this.#meshes = new Map(emptyMeshes(nav, layout).map((data) => [data.agent, new NavMesh(data)]));
     this.#clock = runtime.clock ?? REAL_CLOCK;
     this.#cache = new SourceCache(settings, this.#clock);
+    this.#parking = new ParkingZones(this.#cache, nav.agentHeight);
     this.#scheduler = new Scheduler(this.#clock, [
       () => this.#cache.step(),
       () => this.#stepRebuild(),
@@ -141,7 +141,8 @@ export class Streamer implements NavStreamer {
     this.#checkOpen();
     const now = this.#clock(), seconds = (now - (this.#frameStart ?? now)) / 1000;
     this.#frameStart = now;
-    this.#crowd.advance(now, seconds, this.#changingBoxes());
+    const changing = this.#parking.boxes(this.#baked, this.#rebuild?.after ?? this.#baked);
+    this.#crowd.advance(now, seconds, changing);
     if (this.#isRebuildStale()) this.#endRebuild("stale");
     this.#scheduler.runUntil(now + this.settings.budgetMs);
     if (!this.#rebuild && this.#debounce.isDue(now, this.#cache.hasPendingWork)) {
@@ -188,7 +189,7 @@ export class Streamer implements NavStreamer {
   }
 
   #noteChange(name: string): void {
-    this.#changing.add(name);
+    this.#parking.noteChange(name);
     this.#debounce.noteChange(this.#clock());
   }
 
@@ -200,33 +201,6 @@ export class Streamer implements NavStreamer {
   #differsFromMeshes(): boolean {
     return changedNames(this.#baked.chunks, this.#cache.committed).length > 0 ||
       changedNames(this.#baked.obstacles, this.#obstacles).length > 0;
-  }
-
-  /**
-   * Where agents are parked: around each chunk that the meshes are behind on. No rebuild releases
-   * agents itself, so an old one cannot release those that wait for a newer.
-   */
-  #changingBoxes(): Bounds[] {
-    const boxes: Bounds[] = [], { agentHeight } = this.settings.nav;
-    for (const name of this.#changing) {
-      const { chunks: baking } = this.#rebuild?.after ?? this.#baked;
-      const versions = new Set(
-        [this.#baked.chunks, baking, this.#cache.committed].map((chunks) => chunks.get(name)),
-      );
-      if (versions.size === 1 && !this.#cache.jobs.has(name)) {
-        this.#changing.delete(name);
-        continue;
-      }
-      for (const chunk of versions) {
-        if (!chunk) continue;
-        const { min, max } = chunk.bounds, slack = agentHeight / 2;
-        boxes.push({
-          min: [min[0], min[1] - slack, min[2]],
-          max: [max[0], max[1] + slack, max[2]],
-        });
-      }
-    }
-    return boxes;
   }
 
   /** The dirty flag can be read only once, so it is read last, when nothing else can say no. */

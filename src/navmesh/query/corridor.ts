@@ -20,8 +20,19 @@ class SearchNode {
   parent: SearchNode | undefined = undefined;
   portal: Portal | undefined = undefined;
 
-  constructor(readonly polygon: Polygon) {}
+  constructor(public polygon: Polygon) {}
+
+  reuseFor(polygon: Polygon): SearchNode {
+    this.polygon = polygon;
+    this.cost = Infinity;
+    this.isClosed = false;
+    this.parent = this.portal = undefined;
+    return this;
+  }
 }
+
+/** The nodes of ended searches. New ones would be most of a frame's garbage. */
+const spareNodes = new WeakMap<TileMap, SearchNode[]>();
 
 /** Why a search ended: at the goal, with no way there, or at its limit. */
 export type Ending = "found" | "unreachable" | "limit";
@@ -37,6 +48,7 @@ export class CorridorSearch {
   /** Polygons taken from the open list. */
   visited = 0;
   readonly #nodes: SearchNode[] = [];
+  readonly #spares: SearchNode[];
   readonly #open = new OpenList();
   /** The node nearest to the goal, how near, and when it was visited. */
   #best: SearchNode;
@@ -53,6 +65,8 @@ export class CorridorSearch {
     private readonly costs: Costs,
     private readonly limit: number,
   ) {
+    if (!spareNodes.has(map)) spareNodes.set(map, []);
+    this.#spares = spareNodes.get(map)!;
     const first = this.#best = this.#nodeOf(start.polygon);
     [first.x, first.y, first.z] = start.position;
     first.cost = 0;
@@ -78,12 +92,13 @@ export class CorridorSearch {
     }
   }
 
-  /** The portals to the goal or, failing that, to the polygon that is nearest to it. */
+  /** The portals to the goal or, failing that, to the polygon that is nearest to it. Call it once. */
   result(): { portals: Portal[]; last: Polygon } {
     let last = this.#best;
     if (this.ending !== "found") last = this.#nearestNode();
     const portals: Portal[] = [];
     for (let node = last; node.parent; node = node.parent) portals.push(node.portal!);
+    while (this.#nodes.length > 0) this.#spares.push(this.#nodes.pop()!);
     return { portals: portals.reverse(), last: last.polygon };
   }
 
@@ -140,7 +155,8 @@ export class CorridorSearch {
   #nodeOf(polygon: Polygon): SearchNode {
     const nodes = this.#nodes;
     if (polygon.node >= nodes.length || nodes[polygon.node].polygon !== polygon) {
-      polygon.node = nodes.push(new SearchNode(polygon)) - 1;
+      const node = this.#spares.pop()?.reuseFor(polygon) ?? new SearchNode(polygon);
+      polygon.node = nodes.push(node) - 1;
     }
     return nodes[polygon.node];
   }
@@ -155,8 +171,8 @@ export class CorridorSearch {
     const { goal, map: { tileWidth } } = this;
     let nearest = this.#best, least = Infinity;
     for (const node of this.#nodes) {
-      if (this.#gapToGoal(node.x, node.y, node.z) > this.#bestGap + 2 * tileWidth) continue;
       if (node.cost === Infinity) continue;
+      if (this.#gapToGoal(node.x, node.y, node.z) > this.#bestGap + 2 * tileWidth) continue;
       const gap = this.#gapToGoal(...node.polygon.nearestTo(goal[0], goal[2]));
       if (gap < least) [nearest, least] = [node, gap];
     }

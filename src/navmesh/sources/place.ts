@@ -71,16 +71,16 @@ export interface Footprint {
 
 /** Writes the box of each run, and finds the tiles whose borders, `margin` wide, it reaches. */
 export function boxRuns(source: NavSource, tileWidth: number, margin: number): Footprint {
-  const ranges: number[] = [];
+  const ranges = new TileRanges(tileWidth, margin);
   const whole = new Float32Array(6).fill(Infinity, 0, 3).fill(-Infinity, 3);
   let run = source.offset;
   for (let left = source.triangles; left > 0; left -= RUN_TRIANGLES) {
     const end = run + RUN_HEADER + 9 * Math.min(left, RUN_TRIANGLES);
     boxRun(source.block, run, end, whole);
-    addTileRanges(source.block, run, end, tileWidth, margin, ranges);
+    addTileRanges(source.block, run, end, ranges);
     run = end;
   }
-  return { ranges, bounds: boundsAt(whole, 0) };
+  return { ranges: ranges.numbers, bounds: boundsAt(whole, 0) };
 }
 
 function boxRun(block: Float32Array, run: number, end: number, whole: Float32Array): void {
@@ -100,28 +100,36 @@ function boxRun(block: Float32Array, run: number, end: number, whole: Float32Arr
 }
 
 /** A small run counts as a whole. In a large one, each triangle does, for they may be far apart. */
-function addTileRanges(
-  block: Float32Array,
-  run: number,
-  end: number,
-  tileWidth: number,
-  margin: number,
-  ranges: number[],
-): void {
-  const add = (minX: number, minZ: number, maxX: number, maxZ: number) => {
+function addTileRanges(block: Float32Array, run: number, end: number, ranges: TileRanges): void {
+  const size = Math.max(block[run + 2] - block[run], block[run + 3] - block[run + 1]);
+  if (size < ranges.tileWidth / 2) {
+    return ranges.add(block[run], block[run + 1], block[run + 2], block[run + 3]);
+  }
+  for (let at = run + RUN_HEADER; at < end; at += 9) {
+    ranges.add(
+      least(block, at),
+      least(block, at + 2),
+      greatest(block, at),
+      greatest(block, at + 2),
+    );
+  }
+}
+
+class TileRanges {
+  readonly numbers: number[] = [];
+
+  constructor(readonly tileWidth: number, private readonly margin: number) {}
+
+  add(minX: number, minZ: number, maxX: number, maxZ: number): void {
+    const { numbers, tileWidth, margin } = this;
     const x0 = Math.floor((minX - margin) / tileWidth) | 0;
     const z0 = Math.floor((minZ - margin) / tileWidth) | 0;
     const x1 = Math.floor((maxX + margin) / tileWidth) | 0;
     const z1 = Math.floor((maxZ + margin) / tileWidth) | 0;
     // Neighbours mostly reach the same tiles, so a range within the last is left out.
-    const last = ranges.length - 4;
-    const isRepeat = last >= 0 && x0 >= ranges[last] && z0 >= ranges[last + 1] &&
-      x1 <= ranges[last + 2] && z1 <= ranges[last + 3];
-    if (!isRepeat) ranges.push(x0, z0, x1, z1);
-  };
-  const size = Math.max(block[run + 2] - block[run], block[run + 3] - block[run + 1]);
-  if (size < tileWidth / 2) return add(block[run], block[run + 1], block[run + 2], block[run + 3]);
-  for (let at = run + RUN_HEADER; at < end; at += 9) {
-    add(least(block, at), least(block, at + 2), greatest(block, at), greatest(block, at + 2));
+    const last = numbers.length - 4;
+    const isRepeat = last >= 0 && x0 >= numbers[last] && z0 >= numbers[last + 1] &&
+      x1 <= numbers[last + 2] && z1 <= numbers[last + 3];
+    if (!isRepeat) numbers.push(x0, z0, x1, z1);
   }
 }

@@ -43,18 +43,18 @@ export function reachesTile(
 
 /** All that these sets have for one tile. */
 export function tileInput(
-  sets: Iterable<Pick<SourceSet, "tiles" | "prisms">>,
+  sets: readonly Pick<SourceSet, "tiles" | "prisms">[],
   key: number,
   layout: { tileWidth: number; margin: number },
 ): TileInput {
   const [x, z] = tileOfKey(key);
   const input: TileInput = { x, z, sources: [], prisms: [] };
-  for (const { tiles, prisms } of sets) {
+  sets.forEach(({ tiles, prisms }) => {
     const sources = tiles.get(key);
     if (sources) input.sources = input.sources.concat(sources);
-    for (const prism of prisms) {
-      if (reachesTile(prism.bounds, x, z, layout)) input.prisms.push(prism);
+    for (let i = 0; i < prisms.length; i++) {
+      if (reachesTile(prisms[i].bounds, x, z, layout)) input.prisms.push(prisms[i]);
     }
-  }
+  });
   return input;
 }

@@ -48,8 +48,17 @@ export class Itinerary {
     ];
   }
 
+  /** The chunks of each frame. Frames between which nothing changes share one set. */
+  chunksByFrame(frames: number): Set<string>[] {
+    let last = new Set<string>();
+    return Array.from({ length: frames }, (_, frame) => {
+      const near = this.#chunksAt(frame / frames);
+      return last = near.size === last.size && near.isSubsetOf(last) ? last : near;
+    });
+  }
+
   /** A chunk of planes alone has no box, and is always loaded. */
-  chunksAt(share: number): Set<string> {
+  #chunksAt(share: number): Set<string> {
     const [x, , z] = this.focusAt(share), near = new Set<string>();
     for (const [name, box] of this.#boxes) {
       const { min, max } = box;

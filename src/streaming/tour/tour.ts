@@ -56,25 +56,27 @@ export async function takeTour(
   const hasPlane = scene.objects.some(({ geometry }) => geometry.type === "plane");
   const bounds = scene.bounds ?? (hasPlane ? padded(sceneBounds(scene), 1) : undefined);
   const world = { ...options.streamer, up: scene.up, bounds };
+  // The tour is planned beforehand, so that its garbage is not charged to the streamer.
+  const itinerary = new Itinerary(scene, options.reach), chunks = chunksOf(scene);
+  const loadedAt = itinerary.chunksByFrame(options.frames);
   const reports: NavRebuildReport[] = [];
   using streamer = await startNavStreamer(world, {
     ...runtime,
     onRebuild: (report) => reports.push(report),
   });
 
-  const itinerary = new Itinerary(scene, options.reach), chunks = chunksOf(scene);
   const party = new Party(streamer, itinerary, scene, options);
-  const costs: number[] = [], starts: number[] = [], loadedAt: Set<string>[] = [];
+  const costs: number[] = [], starts: number[] = [];
   for (let frame = 0; frame < options.frames; frame++) {
-    const loaded = loadedAt.at(-1) ?? new Set(),
-      wanted = itinerary.chunksAt(frame / options.frames);
-    loadedAt.push(wanted);
+    const loaded = loadedAt[frame - 1] ?? new Set(), wanted = loadedAt[frame];
     party.steer(frame / options.frames);
 
     starts.push(performance.now());
     if (frame === 0 && chunks.has("")) streamer.setPersistent(chunks.get("")!);
-    for (const name of loaded) if (!wanted.has(name)) streamer.unloadChunk(name);
-    for (const name of wanted) if (!loaded.has(name)) streamer.loadChunk(name, chunks.get(name)!);
+    if (wanted !== loaded) {
+      for (const name of loaded.difference(wanted)) streamer.unloadChunk(name);
+      for (const name of wanted.difference(loaded)) streamer.loadChunk(name, chunks.get(name)!);
+    }
     streamer.update();
     const own = performance.now() - starts[frame];
 
@@ -88,7 +90,7 @@ export async function takeTour(
   const rebuilds = reports.map((report) => {
     return { ...report, frame: starts.findLastIndex((start) => start <= report.startedAt) };
   });
-  // The old design is timed afterward, so that its garbage is not charged to the streamer.
+  // The old design is timed afterward, for the same reason.
   const { nav, layout, budgetMs } = streamerSettings(world, runtime), oldCosts = costs.map(() => 0);
   for (const { frame } of rebuilds.filter(({ startedAt }) => startedAt < end)) {
     const start = performance.now();
