@@ -89,7 +89,7 @@ export const rows: Row[] = [
     id: "hull-volume",
     atMost: 1.02,
     async measure() {
-      const { cookHull, hullVertices } = await import("../support/physx.ts");
+      const { cookHull, verticesOf } = await import("../support/physx.ts");
       const points = new Float32Array(bunny.positions.flat());
       const limits = [8, 16, 32, 64];
       const ratios = limits.map((vertexLimit) => {
@@ -98,7 +98,7 @@ export const rows: Row[] = [
           .filter((point) => faces.some((face) => heightAbove(face, point) > 0));
         demand(outside.length === 0, `${outside.length} points are outside Kiln's hull`);
         demand(mesh.vertices.length <= 3 * vertexLimit, "Kiln's hull has too many vertices");
-        return mesh.massProperties.mass / hullVolume(hullVertices(cookHull(points, vertexLimit)));
+        return mesh.massProperties.mass / hullVolume(verticesOf(cookHull(points, vertexLimit)));
       });
       const detail = ratios.map((ratio, i) => `${ratio.toFixed(3)} at ${limits[i]}`).join(", ");
       return { value: Math.max(...ratios), peer: PHYSX, detail };

@@ -24,6 +24,8 @@ const expectationSchema = strictObject({
     strictObject({
       /** In place of Kiln's, which float32 arithmetic may not reach. */
       tolerance: toleranceSchema.optional(),
+      /** For the members of a JSON output, at any depth, that need a tolerance of their own. */
+      memberTolerances: z.record(z.string(), z.number().min(0)).optional(),
       /** Members of a JSON output, at any depth, that the manual does not fix. */
       ignore: z.array(z.string()).optional(),
     }),

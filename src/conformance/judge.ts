@@ -19,6 +19,8 @@ const EXACT_IMAGE: ImageTolerance = { pixelError: 0, outlierShare: 0, meanError:
 
 /** How closely an output must match. */
 export interface Strictness extends Pick<Expectation, "tolerance"> {
+  /** In place of `tolerance`, within the members of a JSON output that have these names. */
+  memberTolerances?: Record<string, number>;
   /** Tells, by its name, whether a member of a JSON output is compared. Default: all are. */
   counts?: (member: string, isInGolden: boolean) => boolean;
 }
@@ -28,8 +30,9 @@ export function judgeOutput(
   name: string,
   actual: Uint8Array,
   expected: Uint8Array,
-  { tolerance, counts }: Strictness,
+  strictness: Strictness,
 ): Mismatch | undefined {
+  const { tolerance } = strictness;
   const isImage = name.endsWith(".png"), isJson = /\.jsonl?$/.test(name);
   if (tolerance !== undefined && !(typeof tolerance === "number" ? isJson : isImage)) {
     throw new InputError(`${name}: this kind of tolerance does not apply to this kind of file`);
@@ -41,10 +44,10 @@ export function judgeOutput(
   let message: string | undefined;
   if (name.endsWith(".jsonl")) {
     const [found, wanted] = [actual, expected].map((bytes) => parseJsonLines(bytes, name));
-    message = linesDifference(found, wanted, { tolerance, counts });
+    message = linesDifference(found, wanted, strictness);
   } else if (isJson) {
     const [found, wanted] = [actual, expected].map((bytes) => parseJson(decodeText(bytes), name));
-    message = valueDifference(found, wanted, { tolerance, counts });
+    message = valueDifference(found, wanted, strictness);
   } else if (name.endsWith(".kiln")) message = containerDifference(actual, expected);
   else message = elementDifference("the file", actual, expected);
   return message === undefined ? undefined : { message, evidence: { [`actual.${name}`]: actual } };
@@ -138,6 +141,12 @@ function linesDifference(
   return undefined;
 }
 
+function within(strictness: Strictness, member: string): Strictness {
+  const { memberTolerances = {} } = strictness;
+  if (!Object.hasOwn(memberTolerances, member)) return strictness;
+  return { ...strictness, tolerance: memberTolerances[member] };
+}
+
 function valueDifference(
   actual: unknown,
   expected: unknown,
@@ -151,7 +160,12 @@ function valueDifference(
     for (const key of new Set([...Object.keys(expected), ...Object.keys(actual)])) {
       if (!isList && strictness.counts?.(key, Object.hasOwn(expected, key)) === false) continue;
       const place = path ? `${path}.${key}` : key;
-      const difference = valueDifference(actual[key], expected[key], strictness, place);
+      const difference = valueDifference(
+        actual[key],
+        expected[key],
+        within(strictness, key),
+        place,
+      );
       if (difference) return difference;
     }
     return undefined;

@@ -53,3 +53,15 @@ Deno.test("an image's mismatch comes with the expected, actual and difference im
     "difference.a.png",
   ]);
 });
+
+Deno.test("a member's own tolerance holds within it, and nowhere else", () => {
+  const json = (value) => new TextEncoder().encode(JSON.stringify(value));
+  const judge = (distance, x) =>
+    judgeOutput("hit.json", json({ distance, normal: [x] }), json({ distance: 1, normal: [0] }), {
+      tolerance: 0.001,
+      memberTolerances: { normal: 0.01 },
+    })?.message;
+  assertEquals(judge(1, 0.005), undefined);
+  assertEquals(judge(1, 0.02), "normal.0 is 0.02, not 0");
+  assertEquals(judge(1.005, 0), "distance is 1.005, not 1");
+});

@@ -73,12 +73,12 @@ export async function judgeAnswer(
   actual: Uint8Array,
 ): Promise<Mismatch | undefined> {
   const { rule, tolerance: ownTolerance, others } = golden.expected[output];
-  const { tolerance = ownTolerance, ignore = [] } = others || {};
+  const { tolerance = ownTolerance, memberTolerances, ignore = [] } = others || {};
   const expected = await readCaseFile(golden, output);
   try {
     if (rule === "invariants") return await judgeInvariants(golden, output, actual);
     const counts = (member: string, isInGolden: boolean) => isInGolden && !ignore.includes(member);
-    return judgeOutput(output, actual, expected, { tolerance, counts });
+    return judgeOutput(output, actual, expected, { tolerance, memberTolerances, counts });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { message: error.message, evidence: { [`actual.${output}`]: actual } };

@@ -60,6 +60,11 @@ const FAULTS = [
     run: misreadsScene(({ objects }) => objects[0].geometry.tessellationFlags[6] ^= 1),
   },
   {
+    fault: "skips welding",
+    caughtBy: "collision-cleaning/edges.jsonl",
+    run: misconfigures((options) => delete options.weldTolerance),
+  },
+  {
     fault: "sweeps a capsule as a sphere",
     caughtBy: "query-sweep/answers.jsonl",
     run: misreads(

@@ -1,0 +1,215 @@
+// PhysX 5.6: cooking, masses, bounds, and the queries of PxGeometryQuery.
+//
+//   kiln conform --impl "deno run -RWE adapters/physx.ts"
+
+import {
+  answerOutputs,
+  answerQueries,
+  type Collider,
+  type Field,
+  type Geometry,
+  type Hit,
+  type Hull,
+  inWorld,
+  isSolid,
+  type Mesh,
+  type Placed,
+  type Point,
+  type Query,
+  type SceneObject,
+  triples,
+} from "./colliders.ts";
+import {
+  cookField,
+  cookHull,
+  cookingParams,
+  describeMesh,
+  fromVector,
+  hitFlags,
+  type Px,
+  px,
+  toTransform,
+  toVector,
+  verticesOf,
+} from "./physx/module.ts";
+import { answer, type Request, unsupported } from "./protocol.ts";
+
+const physx = px.PxGeometryQuery.prototype, arrays = px.NativeArrayHelpers.prototype;
+const { planeTolerance } = cookingParams;
+
+function hullOf({ points, algorithm, limitAlgorithm, vertexLimit }: Hull): Px {
+  if (algorithm === "inflation") unsupported("PhysX 5 has no inflation");
+  // A hull must hold every point, and unless it is limited PhysX drops those within the tolerance.
+  cookingParams.planeTolerance = vertexLimit ? planeTolerance : 0;
+  const limiting = limitAlgorithm === "planeShifting" ? ["ePLANE_SHIFTING"] : [];
+  return cookHull(points, vertexLimit, ["eSHIFT_VERTICES", ...limiting]);
+}
+
+function meshOf(mesh: Mesh): Px {
+  return px.CreateTriangleMesh(cookingParams, describeMesh(mesh));
+}
+
+function fieldOf(field: Field): Px {
+  const { heights, materials0 = [], materials1 = [], tessellationFlags = [] } = field;
+  const samples = heights.flatMap((height, i) => {
+    return [height, materials0[i] | tessellationFlags[i] << 7 | materials1[i] << 8];
+  });
+  return cookField({ ...field, samples: new Int16Array(samples) });
+}
+
+function toGeometry(geometry: Geometry): Px {
+  const scaleOf = ({ scale = [1, 1, 1] }: Hull | Mesh) =>
+    new px.PxMeshScale(toVector(scale), new px.PxQuat(0, 0, 0, 1));
+  switch (geometry.type) {
+    case "sphere":
+      return new px.PxSphereGeometry(geometry.radius);
+    case "capsule":
+      return new px.PxCapsuleGeometry(geometry.radius, geometry.halfHeight);
+    case "box":
+      return new px.PxBoxGeometry(...geometry.halfExtents);
+    case "plane":
+      return new px.PxPlaneGeometry();
+    case "convexMesh": {
+      const tight = new px.PxConvexMeshGeometryFlags(px.PxConvexMeshGeometryFlagEnum.eTIGHT_BOUNDS);
+      return new px.PxConvexMeshGeometry(hullOf(geometry), scaleOf(geometry), tight);
+    }
+    case "triangleMesh":
+      return new px.PxTriangleMeshGeometry(meshOf(geometry), scaleOf(geometry));
+    case "heightField": {
+      const { heightScale = 1, rowScale = 1, columnScale = 1 } = geometry;
+      const flags = new px.PxMeshGeometryFlags(0), scales = [heightScale, rowScale, columnScale];
+      return new px.PxHeightFieldGeometry(fieldOf(geometry), flags, ...scales);
+    }
+  }
+}
+
+/** The two arguments that PhysX takes for a placed geometry. */
+function inPhysx(placed: Placed): [Px, Px] {
+  return [toGeometry(placed.geometry), toTransform(placed)];
+}
+
+function faceOf({ faces }: Mesh, cooked: Px, triangle: number): number {
+  const source = arrays.getU32At(cooked.getTrianglesRemap(), triangle);
+  return faces?.[source] ?? source;
+}
+
+function colliderOf(entry: SceneObject): Collider {
+  const { geometry } = entry, target = inPhysx(entry);
+  const flagsOf = ({ bothSides, wayOut }: Query) =>
+    hitFlags(...bothSides ? ["eMESH_BOTH_SIDES"] : [], ...wayOut ? ["eMTD"] : []);
+  const hitOf = ({ distance, position, normal, faceIndex }: Px): Hit => ({
+    distance,
+    position: fromVector(position),
+    normal: fromVector(normal),
+    face: geometry.type === "triangleMesh"
+      ? faceOf(geometry, target[0].triangleMesh, faceIndex)
+      : faceIndex,
+  });
+
+  function sweep(query: Query): Hit | undefined {
+    const hit = new px.PxSweepHit(), path = [toVector(query.direction), query.maxDistance];
+    const pair = [...inPhysx(query), ...target];
+    if (!physx.sweep(...path, ...pair, hit, flagsOf(query), query.inflation)) return undefined;
+    return { ...hitOf(hit), initialOverlap: hit.distance <= 0 };
+  }
+  const overlaps = (query: Query) => physx.overlap(...inPhysx(query), ...target);
+
+  return {
+    raycast(query) {
+      const hit = new px.PxRaycastHit(), ray = [query.origin, query.direction].map(toVector);
+      const hits = physx.raycast(...ray, ...target, query.maxDistance, flagsOf(query), 1, hit);
+      return hits > 0 ? hitOf(hit) : undefined;
+    },
+    sweep,
+    overlaps,
+
+    closestPoint({ point }) {
+      // Inside a solid, PhysX leaves the point as it was.
+      const closest = toVector(point);
+      const squared = physx.pointDistance(toVector(point), ...target, closest);
+      if (squared < 0) unsupported(`no distance to a ${geometry.type}`);
+      return { distance: Math.sqrt(squared), position: fromVector(closest) };
+    },
+
+    // The bindings have no computePenetration, but a sweep from an overlap gives the same.
+    contact(query) {
+      if (query.op === "contacts") unsupported("the bindings generate no contacts");
+      return overlaps(query) ? sweep({ ...query, direction: [0, -1, 0], wayOut: true }) : undefined;
+    },
+  };
+}
+
+function massOf(entry: SceneObject): object[] {
+  if (!isSolid(entry.geometry)) return [];
+  const { mass, centerOfMass, inertiaTensor } = new px.PxMassProperties(toGeometry(entry.geometry));
+  const rotation = new px.PxQuat(...entry.rotation);
+  const tensor = px.PxMassProperties.prototype.rotateInertia(inertiaTensor, rotation);
+  const inertia = [tensor.column0, tensor.column1, tensor.column2].map(fromVector);
+  return [{
+    object: entry.object,
+    mass,
+    center: inWorld(fromVector(centerOfMass), entry),
+    inertia,
+  }];
+}
+
+function boundsOf(entry: SceneObject): object[] {
+  if (entry.geometry.type === "plane") return [];
+  const bounds = new px.PxBounds3();
+  physx.computeGeomBounds(bounds, ...inPhysx(entry));
+  return [{
+    object: entry.object,
+    min: fromVector(bounds.minimum),
+    max: fromVector(bounds.maximum),
+  }];
+}
+
+function polygonsOf({ object, geometry }: SceneObject): object[] {
+  if (geometry.type !== "convexMesh") return [];
+  const mesh = hullOf(geometry), polygon = new px.PxHullPolygon();
+  const polygons = Array.from({ length: mesh.getNbPolygons() }, (_, number) => {
+    mesh.getPolygonData(number, polygon);
+    const cornerAt = (i: number) => arrays.getU8At(mesh.getIndexBuffer(), polygon.mIndexBase + i);
+    return [...Array(polygon.mNbVerts).keys()].map(cornerAt);
+  });
+  return [{ object, vertices: triples(verticesOf(mesh)), polygons }];
+}
+
+function surfaceOf(entry: SceneObject): object[] {
+  const { object, geometry } = entry;
+  if (geometry.type === "heightField") unsupported("the bindings give no height field's triangles");
+  if (geometry.type !== "triangleMesh") return [];
+  const mesh = meshOf(geometry), { scale: [x, y, z] = [1, 1, 1] } = geometry;
+  const points = triples(verticesOf(mesh)).map((p) =>
+    inWorld([x * p[0], y * p[1], z * p[2]], entry)
+  );
+  if (points.length > 0xffff) unsupported("16-bit indices only");
+  const start = px.getPointer(mesh.getTriangles()) / 2;
+  return triples(px.HEAPU16.subarray(start, start + 3 * mesh.getNbTriangles()))
+    .map((corners, triangle) => {
+      const wound = (x * y * z < 0 ? corners.toReversed() : corners).map((i) => points[i]);
+      return { object, face: faceOf(geometry, mesh, triangle), vertices: fromLowest(wound) };
+    }).sort((a, b) => a.face - b.face);
+}
+
+function fromLowest(points: Point[]): Point[] {
+  const [lowest] = points.toSorted((a, b) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
+  return points.map((_, i) => points[(points.indexOf(lowest) + i) % points.length]);
+}
+
+function cook(request: Request<{ weldTolerance?: number }>): void {
+  const { weldTolerance } = request.options;
+  if (weldTolerance) {
+    const { eWELD_VERTICES } = px.PxMeshPreprocessingFlagEnum;
+    cookingParams.meshPreprocessParams = new px.PxMeshPreprocessingFlags(eWELD_VERTICES);
+    cookingParams.meshWeldTolerance = weldTolerance;
+  }
+  answerOutputs(request, {
+    "masses.jsonl": massOf,
+    "bounds.jsonl": boundsOf,
+    "hulls.jsonl": polygonsOf,
+    "surface.jsonl": surfaceOf,
+  });
+}
+
+await answer({ collision: cook, query: (request) => answerQueries(request, colliderOf) });
