@@ -83,6 +83,25 @@ Deno.test("a triangle, even a collapsed one, marks just the half-open cells that
   );
 });
 
+Deno.test("a triangle within the eight cells around a corner marks just those that it meets", async () => {
+  const near = fc.oneof(
+    fc.integer({ min: 64, max: 191 }),
+    fc.integer({ min: 4, max: 11 }).map((x) => 16 * x),
+  ).map((steps) => steps / 64);
+  const corner = fc.tuple(near, near, near);
+  await fc.assert(
+    fc.asyncProperty(fc.tuple(corner, corner, corner), async (triangle) => {
+      const scene = inGrid(2, meshObject(meshOf(triangle.flat())));
+      const { fragments } = await voxelizeScene(scene, { levels: 2 });
+      assertEquals(
+        [...fragments.cells],
+        codesWhere(2, (...cell) => overlapsCell(triangle, cell, 3)),
+      );
+    }),
+    { seed: 3, numRuns: 600 },
+  );
+});
+
 gpuTest("WGSL finds the same fragments, with ties, and across the widest grid", async (gpu) => {
   const tied = (await fc.sample(triangles, { seed: 2, numRuns: 400 })).flat(2);
   // Normals of 2^32 and products of 2^48, in slivers that mark few cells.
