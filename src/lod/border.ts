@@ -76,8 +76,8 @@ export function outlineOf(border: Border, isLocked: Uint8Array): Uint8Array {
 
 /**
  * Whether triangles with the border `after` can replace ones with the border `before`, and open no
- * crack. Every seam must stay, unless the outline has receded onto it, and the outline may not gain
- * edges. So where there is no outline, the two borders are equal.
+ * crack. Every seam must stay, unless the outline has receded onto it, and the outline may gain
+ * neither edges nor holes. So where there is no outline, the two borders are equal.
  */
 export function keepsBorder(before: Border, after: Border, isLocked: Uint8Array): boolean {
   const isOnOutline = outlineOf(before, isLocked);
@@ -91,10 +91,25 @@ export function keepsBorder(before: Border, after: Border, isLocked: Uint8Array)
     if (change > 0 && !(isOnOutline[lowEnd(key)] && isOnOutline[highEnd(key)])) return false;
     openEdgesToSpare -= change;
   }
-  for (const [key, balance] of after) {
-    if (!(isSeam(key, isLocked) && before.has(key))) openEdgesToSpare -= Math.abs(balance);
+  const openEdges = [...after.keys()].filter((key) => !(isSeam(key, isLocked) && before.has(key)));
+  for (const key of openEdges) openEdgesToSpare -= Math.abs(after.get(key)!);
+  return openEdgesToSpare >= 0 && allLeadToOutline(openEdges, isOnOutline);
+}
+
+/** Whether each edge is joined, through the others, to the outline. Those of a new hole are not. */
+function allLeadToOutline(edges: readonly number[], isOnOutline: Uint8Array): boolean {
+  const isReached = isOnOutline.slice();
+  while (edges.length > 0) {
+    const apart: number[] = [];
+    for (const key of edges) {
+      const low = lowEnd(key), high = highEnd(key);
+      if (isReached[low] || isReached[high]) isReached[low] = isReached[high] = 1;
+      else apart.push(key);
+    }
+    if (apart.length === edges.length) return false;
+    edges = apart;
   }
-  return openEdgesToSpare >= 0;
+  return true;
 }
 
 function isSeam(key: number, isLocked: Uint8Array): boolean {
