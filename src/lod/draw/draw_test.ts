@@ -99,6 +99,19 @@ testBoth("of two objects in one place the first shows, until it moves", async (r
   assertEquals(await seen(), [-1, 1]);
 });
 
+testBoth("a frame shows the scene as it was when the frame was asked for", async (runtime) => {
+  const moving = await buildLod(placed(hills(8), [{}]));
+  using renderer = new LodRenderer(moving, {}, runtime);
+  const view = { camera: { position: [0.5, 3, 0], target: [0.5, 1, -0.5] }, size: [9, 9] };
+  const frames = [renderer.draw(view)];
+  moving.objects[0].transform = composeTransform({ position: [50, 0, 0] });
+  frames.push(renderer.draw(view));
+  view.camera.position[0] = view.camera.target[0] = 50.5;
+  frames.push(renderer.draw(view));
+  const middles = (await Promise.all(frames)).map(({ visibility }) => visibility.objects[40]);
+  assertEquals(middles, [0, -1, 0]);
+});
+
 testBoth("object numbers do not wrap, and an empty scene draws nothing", async (runtime) => {
   const places = Array.from({ length: 3000 }, (_, i) => ({ position: [0, 0, i - 3000] }));
   const triangle = meshOf([-9, -9, 0, 9, -9, 0, 0, 9, 0]);

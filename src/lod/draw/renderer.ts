@@ -31,16 +31,18 @@ export class LodRenderer implements Disposable {
   }
 
   /**
-   * Draws one frame, after any that are still under way. Objects' transforms may change between
-   * frames. So may the loaded pages, but all are then decoded again.
+   * Draws one frame, after any that are still under way. The view and the objects' transforms are
+   * read at the call, and may then change. So may the loaded pages, but all are decoded again.
    */
-  draw(view: LodView): Promise<LodFrame> {
+  async draw(view: LodView): Promise<LodFrame> {
+    const sight = sightOf(this.#lod, view, this.#runtime);
     const drawNow = (): Promise<LodFrame> => {
       this.#runtime.signal?.throwIfAborted();
-      const sight = sightOf(this.#lod, view, this.#runtime);
       return this.#drawer().draw(sight, { occlusion: this.#occlusion, sample: PIXEL_CENTER });
     };
-    return this.#lastFrame = this.#lastFrame.then(drawNow, drawNow);
+    const frame = this.#lastFrame.then(drawNow, drawNow);
+    this.#lastFrame = frame;
+    return await frame;
   }
 
   /** Frees the decoded pages and the GPU's buffers. */
