@@ -10,7 +10,7 @@ import { createImage, setPixel } from "../../image/image.ts";
 import { buildLod } from "../../lod/build/build.ts";
 import { PIXEL_CENTER } from "../../lod/draw/frame.ts";
 import { occlusionShape } from "../../lod/draw/renderer.ts";
-import { type ClusterLod, levelOf } from "../../lod/lod.ts";
+import { type ClusterLod, levelOf, type LodObject } from "../../lod/lod.ts";
 import { lodOptionsSchema } from "../../lod/options.ts";
 import { detailShape } from "../../lod/select/sight.ts";
 import { decodeLod } from "../../lod/storage/file.ts";
@@ -112,10 +112,20 @@ export const paintLevels = flatPainter((lod) => {
 
 /** The baked LOD if there is one, or else what baking the scene would give. */
 async function lodOf({ scene, baked }: Frame, runtime: Runtime): Promise<ClusterLod> {
-  const file = await baked?.("lod");
-  if (file) return decodeLod(file.bytes, file.name);
-  const options = parseWith(lodOptionsSchema, scene.bake.lod ?? {}, "bake.lod");
-  return await buildLod(sceneModel(scene), options, runtime);
+  const file = await baked?.("lod"), model = sceneModel(scene);
+  if (!file) {
+    const options = parseWith(lodOptionsSchema, scene.bake.lod ?? {}, "bake.lod");
+    return await buildLod(model, options, runtime);
+  }
+  const lod = decodeLod(file.bytes, file.name);
+  if (layoutOf(lod.objects) !== layoutOf(model.instances)) {
+    runtime.onWarning?.(`${file.name}: its objects are not those of this scene; bake it again`);
+  }
+  return lod;
+}
+
+function layoutOf(objects: readonly Pick<LodObject, "name" | "transform">[]): string {
+  return JSON.stringify(objects.map(({ name, transform }) => [name, ...transform]));
 }
 
 function modeOf<Settings>(

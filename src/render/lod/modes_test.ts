@@ -36,6 +36,15 @@ Deno.test("a baked file draws as the scene does, with fewer triangles at a large
   assert(baked.counts.nodesVisited > 0 && baked.counts.shareRejectedByBvh > 0.5);
 });
 
+Deno.test("a baked file of another scene is drawn with a warning", async () => {
+  const warnings = [], runtime = { onWarning: (text) => warnings.push(text) };
+  await draw("clusters", {}, runtime);
+  assertEquals(warnings, []);
+  const ball = createScene([{ geometry: { type: "sphere", radius: 1 } }]);
+  await render(ball, { mode: "clusters", size }, runtime, prepared);
+  assertEquals(warnings, ["lod.kiln: its objects are not those of this scene; bake it again"]);
+});
+
 gpuTest("each mode draws the same picture in WGSL", async (gpu) => {
   for (const mode of ["lod", "clusters", "groups", "levels"]) {
     const [ours, theirs] = [await draw(mode), await draw(mode, {}, { gpu })];
