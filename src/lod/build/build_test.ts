@@ -183,10 +183,8 @@ Deno.test("the bytes do not depend on the workers", async () => {
     model.instances.push(...placed(mesh, [{}]).instances);
   }
   const alone = encodeLod(await buildLod(model, { error: "measured" }));
-  for (const size of [3]) {
-    using pool = new WorkerPool(size);
-    assertEquals(encodeLod(await buildLod(model, { error: "measured" }, { pool })), alone);
-  }
+  using pool = new WorkerPool(3);
+  assertEquals(encodeLod(await buildLod(model, { error: "measured" }, { pool })), alone);
 });
 
 Deno.test("empty meshes and scenes give empty hierarchies", async () => {

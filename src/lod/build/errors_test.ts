@@ -1,6 +1,7 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
 import { Triangle, Vector3 } from "three";
 import { randomInBall, seededRandom } from "../../math/random.ts";
+import { gridMesh } from "../../mesh/grid.ts";
 import { mergeMeshes } from "../../mesh/merge.ts";
 import { triangleAt, triangleCount } from "../../mesh/mesh.ts";
 import { carvedRing } from "../../scene/built_in/ring_field.ts";
@@ -62,6 +63,23 @@ Deno.test("no source vertex is farther from a cut than its measured error", asyn
 Deno.test("an estimated error is no such bound", async () => {
   const mesh = carvedRing(32);
   assert(worstRatio(mesh, await buildLod(mesh, SMALL)) > 1);
+});
+
+Deno.test("equal leaves go together at an estimated error, and by degrees at a measured one", async () => {
+  const random = seededRandom(1), side = 0.05, count = 400;
+  const foliage = mergeMeshes(Array.from({ length: count }, () => {
+    const [x, y, z] = randomInBall(random);
+    return gridMesh(1, 1, (u, v) => [x + side * u, y + side * v, z]);
+  }));
+  const sharesLeft = async (error) => {
+    const lod = await buildLod(foliage, { ...SMALL, error });
+    return [side / 2, 2 * side, 12 * side].map((at) =>
+      triangleCount(lodCut(lod, at).instances[0].mesh) / (2 * count)
+    );
+  };
+  const estimated = await sharesLeft("estimated"), measured = await sharesLeft("measured");
+  assert(estimated[0] === 1 && estimated[1] < 0.05, `${estimated}`);
+  assert(measured[1] === 1 && measured[2] > 0.1 && measured[2] < 0.9, `${measured}`);
 });
 
 Deno.test("a cut's error is in world units, whatever the object's scale", async () => {
