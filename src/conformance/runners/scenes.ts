@@ -32,11 +32,16 @@ export const runBake: CaseRunner = async (golden) => {
   return outputs;
 };
 
-/** Gives summary.json, as `kiln inspect` does, and the triangles as export.obj. */
+/** Gives summary.json, as `kiln inspect` does, a part of it as surface.json, and export.obj. */
 export const runRead: CaseRunner = async (golden) => {
   const scene = await loadCaseScene(golden);
   const files = await exportModel(sceneModel(scene), "export.obj");
-  return { "summary.json": jsonLines([summarizeScene(scene)]), ...Object.fromEntries(files) };
+  const summary = summarizeScene(scene), { triangles, min, max } = summary;
+  return {
+    "summary.json": jsonLines([summary]),
+    "surface.json": jsonLines([{ triangles, min, max }]),
+    ...Object.fromEntries(files),
+  };
 };
 
 /** Answers queries.jsonl in answers.jsonl. The options are by stage, as in a scene's "bake". */
