@@ -24,10 +24,13 @@ export function borderOf(indices: Uint32Array, positionIds: Uint32Array): Border
   const balances = new Int32Array(positionIds.length);
   const border: Border = new Map();
   for (let from = 0; from < lastCorner.length; from++) {
+    // The sum of the squared balances. At most positions it ends as 0, and nothing more is to do.
+    let imbalance = 0;
     for (let at = lastCorner[from]; at >= 0; at = links[at + EARLIER]) {
-      balances[links[at + NEXT]]++;
-      balances[links[at + PREVIOUS]]--;
+      imbalance += 1 + 2 * balances[links[at + NEXT]]++;
+      imbalance += 1 - 2 * balances[links[at + PREVIOUS]]--;
     }
+    if (imbalance === 0) continue;
     for (let at = lastCorner[from]; at >= 0; at = links[at + EARLIER]) {
       const to = links[at + NEXT], balance = balances[to];
       if (balance > 0) border.set(edgeKey(from, to), from < to ? balance : -balance);
