@@ -1,5 +1,5 @@
 // One view, worked out for each object. Everything after this is relative to the camera, so float32
-// is enough however far from the origin the scene is.
+// is enough however far from the origin the transforms put the scene.
 
 import { z } from "zod";
 import { checkLimit, type Limited } from "../../core/limits.ts";
