@@ -26,7 +26,7 @@ export function readBytes(name: string): Uint8Array {
   return Deno.readFileSync(join(requestFolder, name));
 }
 
-export function readText(name: string): string {
+function readText(name: string): string {
   return new TextDecoder().decode(readBytes(name));
 }
 

@@ -46,7 +46,7 @@ export async function race<Ours, Theirs>(contest: Race<Ours, Theirs>): Promise<M
   };
 }
 
-export async function millisecondsOf(work: () => unknown): Promise<number> {
+async function millisecondsOf(work: () => unknown): Promise<number> {
   const start = performance.now();
   await work();
   return performance.now() - start;

@@ -3,7 +3,7 @@
 import { figure, type Html, html, page } from "../bake/html.ts";
 
 /** "partial": every output that the program wrote is right, but it left some out. */
-export const STATUSES = ["passed", "partial", "unsupported", "failed"] as const;
+const STATUSES = ["passed", "partial", "unsupported", "failed"] as const;
 export type Status = typeof STATUSES[number];
 
 /** How a case went. */

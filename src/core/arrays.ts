@@ -36,6 +36,14 @@ export function gather<T extends TypedArray>(source: T, order: Uint32Array, widt
   return picked;
 }
 
+/** `array`, or a longer copy of it if it has fewer than `length` elements. */
+export function withRoom<T extends TypedArray>(array: T, length: number): T {
+  if (length <= array.length) return array;
+  const longer = arrayLike(array, 2 * length);
+  longer.set(array);
+  return longer;
+}
+
 /** A typed array that grows as numbers are appended, for output of unknown length. */
 export class ArrayBuilder<T extends TypedArray> {
   /** The storage. Only the first `length` elements mean anything, and a push may replace it. */
@@ -47,7 +55,7 @@ export class ArrayBuilder<T extends TypedArray> {
   }
 
   push(value: number): void {
-    if (this.length === this.data.length) this.#grow();
+    if (this.length === this.data.length) this.data = withRoom(this.data, this.length + 1);
     this.data[this.length++] = value;
   }
 
@@ -60,12 +68,6 @@ export class ArrayBuilder<T extends TypedArray> {
   /** A copy of exactly what was appended. */
   finish(): T {
     return this.data.slice(0, this.length) as T;
-  }
-
-  #grow(): void {
-    const larger = arrayLike(this.data, 2 * this.data.length + 1);
-    larger.set(this.data);
-    this.data = larger;
   }
 }
 

@@ -1,6 +1,5 @@
-import { type Bounds, EMPTY_BOUNDS, union } from "../math/bounds.ts";
 import { IDENTITY, type Mat4 } from "../math/transform.ts";
-import { type Mesh, meshBounds, triangleCount } from "../mesh/mesh.ts";
+import { type Mesh, triangleCount } from "../mesh/mesh.ts";
 import type { Camera } from "../view/camera.ts";
 import type { Light } from "../view/light.ts";
 import { DEFAULT_MATERIAL, type Material } from "../view/material.ts";
@@ -35,12 +34,6 @@ export function modelOf(mesh: Mesh, materials: Material[] = [DEFAULT_MATERIAL], 
 /** Triangles, with every instance counted. */
 export function modelTriangleCount(model: Model): number {
   return model.instances.reduce((sum, { mesh }) => sum + triangleCount(mesh), 0);
-}
-
-/** The box, in the world, around the vertices that triangles use. */
-export function modelBounds(model: Model): Bounds {
-  return model.instances.map(({ mesh, transform }) => meshBounds(mesh, transform))
-    .reduce(union, EMPTY_BOUNDS);
 }
 
 /** The material of one triangle of an instance. */

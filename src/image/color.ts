@@ -1,3 +1,4 @@
+import { clampUnit } from "../math/clamp.ts";
 import { hash32 } from "../math/random.ts";
 import { addScaled, subtract, type Vec3 } from "../math/vec3.ts";
 
@@ -29,7 +30,7 @@ const HEAT_STOPS: Vec3[] = [[0, 0, 0.1], [0.3, 0.05, 0.5], [0.8, 0.2, 0.35], [1,
 
 /** A display colour for an amount from 0 to 1: dark blue through red to pale yellow, ever brighter. */
 export function heatColor(amount: number): Vec3 {
-  const place = Math.min(1, Math.max(0, amount)) * (HEAT_STOPS.length - 1);
+  const place = clampUnit(amount) * (HEAT_STOPS.length - 1);
   const stop = Math.min(Math.floor(place), HEAT_STOPS.length - 2);
   return addScaled(
     HEAT_STOPS[stop],

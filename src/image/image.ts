@@ -1,3 +1,5 @@
+import { clampUnit } from "../math/clamp.ts";
+
 /** 8-bit sRGB pixels with alpha, row by row from the top. */
 export interface Image {
   /** In pixels. */
@@ -43,20 +45,5 @@ export function setPixel(
 }
 
 function toByte(value: number): number {
-  return Math.round(255 * Math.min(1, Math.max(0, value)));
-}
-
-/** The images from left to right, with their tops level. */
-export function sideBySide(images: readonly Image[]): Image {
-  const width = images.reduce((sum, image) => sum + image.width, 0);
-  const joined = createImage(width, Math.max(...images.map((image) => image.height)));
-  let left = 0;
-  for (const image of images) {
-    for (let y = 0; y < image.height; y++) {
-      const row = image.data.subarray(4 * y * image.width, 4 * (y + 1) * image.width);
-      joined.data.set(row, 4 * (y * width + left));
-    }
-    left += image.width;
-  }
-  return joined;
+  return Math.round(255 * clampUnit(value));
 }

@@ -6,7 +6,7 @@ import { type Triangles, vertexCount } from "./mesh.ts";
 /** No other triangle has this edge. */
 export const BORDER = -1;
 /** Three or more triangles have this edge. */
-export const NON_MANIFOLD = -2;
+const NON_MANIFOLD = -2;
 
 export function nextHalfEdge(halfEdge: number): number {
   return halfEdge % 3 === 2 ? halfEdge - 2 : halfEdge + 1;

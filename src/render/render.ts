@@ -38,7 +38,7 @@ export async function render(
   return await mode.render({ ...createFrame(scene, checked), ...prepared }, settings, runtime);
 }
 
-export function loadMode(name: string): Promise<RenderMode> {
+function loadMode(name: string): Promise<RenderMode> {
   const load = RENDER_MODES.get(name);
   if (load) return load();
   throw new InputError(

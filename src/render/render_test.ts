@@ -3,11 +3,9 @@ import { InputError } from "../core/errors.ts";
 import { compareImages } from "../image/compare.ts";
 import { encodePng } from "../image/png.ts";
 import { composeTransform, transformPoint } from "../math/transform.ts";
-import { addScaled } from "../math/vec3.ts";
 import { gridMesh } from "../mesh/grid.ts";
 import { courtyard } from "../scene/built_in/courtyard.ts";
 import { createScene } from "../scene/scene.ts";
-import { createView, viewProjection, writeViewRay } from "../view/camera.ts";
 import { DEFAULT_MATERIAL } from "../view/material.ts";
 import { WorkerPool } from "../workers/pool.ts";
 import { render } from "./render.ts";
@@ -165,19 +163,6 @@ Deno.test("workers change no pixel, and a changed light is noticed", async () =>
   assertEquals(compareImages((await render(scene, preset, { pool })).image, image).maxError, 0);
   scene.lights[0].direction = [0.6, -0.75, -0.4];
   assert(compareImages((await render(scene, preset)).image, image).mismatch);
-});
-
-Deno.test("the projection matrix puts each pixel's ray on that pixel", () => {
-  for (const lens of [{ fieldOfView: 70 }, { orthographicHeight: 3 }]) {
-    const view = createView({ position: [1, 2, 3], target: [-2, 0, 1], ...lens }, 80, 50);
-    const ray = new Float32Array(8), m = viewProjection(view, 0.1, 100);
-    writeViewRay(view, 60, 10, ray, 0);
-    const point = addScaled([...ray.subarray(0, 3)], [...ray.subarray(4, 7)], 7);
-    const [x, y] = transformPoint(m, point),
-      w = m[3] * point[0] + m[7] * point[1] + m[11] * point[2] + m[15];
-    assertAlmostEquals(x / w, 0.5, 1e-6);
-    assertAlmostEquals(y / w, 0.6, 1e-6);
-  }
 });
 
 Deno.test("bad presets are refused by name, and a render can be cancelled", async () => {

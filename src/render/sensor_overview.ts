@@ -7,6 +7,7 @@ import type { Runtime } from "../gpu/runtime.ts";
 import { heatColor } from "../image/color.ts";
 import { createImage, type Image, setPixel } from "../image/image.ts";
 import { type Bounds, diagonalOf, EMPTY_BOUNDS, isEmpty, padded, union } from "../math/bounds.ts";
+import { clamp } from "../math/clamp.ts";
 import {
   composeTransform,
   IDENTITY,
@@ -111,7 +112,7 @@ function readingPanel(sensor: Sensor, environment: number, height: number): Imag
   const returns = returnsOf(sensor, environment), found = returns.filter((x) => x > 0).sort();
   const nearest = found[0], logSpan = Math.log(found[found.length - 1] / nearest) || 1;
   const { columns, rows, rayAt } = gridOf(sensor);
-  const width = Math.round(height * Math.min(WIDEST_PANEL, Math.max(0.25, columns / rows)));
+  const width = Math.round(height * clamp(columns / rows, 0.25, WIDEST_PANEL));
   const image = createImage(width, height);
   for (let y = 0; y < height; y++) {
     for (let x = 0; x < width; x++) {

@@ -1,6 +1,7 @@
 // Forward kinematics: from a robot's base pose and joint values to the pose of each of its links.
 
 import { jointsFromBase, type Robot, type RobotJoint } from "../formats/urdf/robot.ts";
+import { clamp } from "../math/clamp.ts";
 import { composePoses, POSE_FLOATS } from "../math/pose.ts";
 import { cosDegrees, sinDegrees } from "../math/trig.ts";
 
@@ -45,7 +46,7 @@ export class Kinematics {
   /** The driven joints' values: those `given` by name, or else as near to zero as they may be. */
   startingValues(given: Record<string, number>): number[] {
     return this.driven.map(({ name, limits: [lower, upper] = [0, 0] }) =>
-      Object.hasOwn(given, name) ? given[name] : Math.min(upper, Math.max(lower, 0))
+      Object.hasOwn(given, name) ? given[name] : clamp(0, lower, upper)
     );
   }
 

@@ -1,14 +1,14 @@
 import { assert, assertAlmostEquals, assertEquals, assertRejects } from "@std/assert";
 import { InputError } from "../core/errors.ts";
 import { exportModel } from "../formats/mesh_files.ts";
-import { modelBounds, modelOf } from "../formats/model.ts";
+import { modelOf } from "../formats/model.ts";
 import { boxMesh } from "../geometry/tessellate.ts";
 import { composeTransform } from "../math/transform.ts";
 import { rotationAbout } from "../math/trig.ts";
 import { areaNormal, distance } from "../math/vec3.ts";
 import { triangleAt, triangleCount } from "../mesh/mesh.ts";
 import { memoryFiles } from "../testing/files.ts";
-import { signedVolume } from "../testing/meshes.ts";
+import { modelBounds, signedVolume } from "../testing/meshes.ts";
 import { savedVariants } from "../testing/text.ts";
 import { loadScene } from "./load.ts";
 import { createScene, sceneBounds, sceneModel } from "./scene.ts";

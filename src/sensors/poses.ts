@@ -15,7 +15,7 @@ export interface LinkPose {
   rotation?: Quat;
 }
 
-export function flatPose({ position = [0, 0, 0], rotation = [0, 0, 0, 1] }: LinkPose): number[] {
+function flatPose({ position = [0, 0, 0], rotation = [0, 0, 0, 1] }: LinkPose): number[] {
   return [...position, ...rotation];
 }
 

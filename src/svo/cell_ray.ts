@@ -1,5 +1,6 @@
 // Rays through a sorted list of cells. Each step crosses the largest empty cube around the ray.
 
+import { clamp } from "../math/clamp.ts";
 import { mortonEncode } from "../math/morton.ts";
 import { distinct } from "./voxelize/fragments.ts";
 
@@ -89,7 +90,7 @@ export class CellRay {
       this.axis = axis;
     }
     for (let k = 0; k < 3; k++) {
-      this.#cell[k] = Math.max(0, Math.min(side - 1, origin[k] + this.distance * direction[k]));
+      this.#cell[k] = clamp(origin[k] + this.distance * direction[k], 0, side - 1);
     }
     return this.distance < exit;
   }

@@ -1,7 +1,9 @@
 import { sequence } from "../core/arrays.ts";
+import type { Model } from "../formats/model.ts";
+import { type Bounds, EMPTY_BOUNDS, union } from "../math/bounds.ts";
 import { type Random, randomInBall } from "../math/random.ts";
 import { addScaled, cross, dot } from "../math/vec3.ts";
-import { type Mesh, triangleAt, triangleCount, type Triangles } from "../mesh/mesh.ts";
+import { type Mesh, meshBounds, triangleAt, triangleCount, type Triangles } from "../mesh/mesh.ts";
 
 export function meshOf(positions: number[], indices?: number[]): Mesh {
   return {
@@ -27,4 +29,10 @@ export function signedVolume(mesh: Triangles): number {
     sum += dot(a, cross(b, c));
   }
   return sum / 6;
+}
+
+/** The box, in the world, around the vertices that triangles use. */
+export function modelBounds(model: Model): Bounds {
+  return model.instances.map(({ mesh, transform }) => meshBounds(mesh, transform))
+    .reduce(union, EMPTY_BOUNDS);
 }

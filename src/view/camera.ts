@@ -1,9 +1,8 @@
-import { mat4 } from "gl-matrix";
 import { z } from "zod";
 import { InputError } from "../core/errors.ts";
 import { directionSchema, type Schema, strictObject, vec3Schema } from "../core/schema.ts";
 import { type Bounds, centerOf, cornersOf, diagonalOf } from "../math/bounds.ts";
-import { IDENTITY, type Mat4, transformDirection, transformPoint } from "../math/transform.ts";
+import { type Mat4, transformDirection, transformPoint } from "../math/transform.ts";
 import { cosDegrees, sinDegrees } from "../math/trig.ts";
 import {
   addScaled,
@@ -105,23 +104,6 @@ export function writeViewRay(
   }
   rays[at + 3] = view.near * stretch;
   rays[at + 7] = Infinity;
-}
-
-/** From the world to WebGPU's clip space, with depths `near` and `far` at z = 0 and 1. */
-export function viewProjection(view: View, near: number, far: number): Mat4 {
-  const halfWidth = view.pixelSize * view.width / 2, halfHeight = view.pixelSize * view.height / 2;
-  const projection = view.isOrthographic
-    ? mat4.orthoZO([...IDENTITY], -halfWidth, halfWidth, -halfHeight, halfHeight, near, far)
-    : mat4.perspectiveZO(
-      [...IDENTITY],
-      2 * Math.atan(halfHeight),
-      halfWidth / halfHeight,
-      near,
-      far,
-    );
-  const target = addScaled(view.position, view.forward, 1);
-  const toCamera = mat4.lookAt([...IDENTITY], view.position, target, view.up);
-  return mat4.multiply([...IDENTITY], projection, toCamera) as number[];
 }
 
 export function transformCamera(m: Mat4, camera: Camera): Camera {

@@ -8,7 +8,7 @@ import { CALLING_THREAD } from "../workers/pool.ts";
 import type { EncodedImage, Material, Texture } from "./material.ts";
 
 /** A decoded texture. After `sample`, its `red`, `green` and `blue` hold the colour. */
-export class TextureSampler extends MipmapSampler {
+class TextureSampler extends MipmapSampler {
   /** The rows of the 2×3 matrix from a mesh's uv to the image's. */
   readonly #matrix: number[];
   readonly #magnification: number;

@@ -15,7 +15,7 @@ import { readFile, statOf, writeFiles } from "./files.ts";
 export const GOLDEN_FOLDER = fileURLToPath(new URL("../../golden", import.meta.url));
 
 /** Where a failed check leaves its evidence, from the current folder. */
-export const MISMATCH_FOLDER = join("out", "mismatches");
+const MISMATCH_FOLDER = join("out", "mismatches");
 
 export interface NamedPreset {
   name: string;

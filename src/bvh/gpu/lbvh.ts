@@ -20,9 +20,6 @@ const BOX_BYTES = 32;
 const RUN_BYTES = 16;
 const SHAPE_WORDS = 3;
 
-/** The most that any one of a forest's buffers takes for each box. */
-export const FOREST_BYTES_PER_BOX = 2 * BOX_BYTES;
-
 /** Where built trees go. Places and sizes are in vec4s; `Target` in refit.wgsl explains them. */
 export interface ForestTarget {
   buffer: GPUBuffer;

@@ -21,10 +21,10 @@ import { distance } from "../../math/vec3.ts";
 import { torusMesh } from "../../mesh/grid.ts";
 import { transformMesh, triangleCount } from "../../mesh/mesh.ts";
 import { memoryFiles } from "../../testing/files.ts";
-import { meshOf, signedVolume } from "../../testing/meshes.ts";
+import { meshOf, modelBounds, signedVolume } from "../../testing/meshes.ts";
 import { DEFAULT_MATERIAL } from "../../view/material.ts";
 import { exportModel, loadModel } from "../mesh_files.ts";
-import { modelBounds, modelOf } from "../model.ts";
+import { modelOf } from "../model.ts";
 
 const PNG = encodePng(createImage(1, 1));
 const COMPONENT_TYPES = {

@@ -71,7 +71,7 @@ export function readPrimitive(
 }
 
 /** The first `width` components of each element, with normalized integers scaled to floats. */
-export function floatsOf(accessor: Accessor, width: number): Float32Array {
+function floatsOf(accessor: Accessor, width: number): Float32Array {
   const stored = accessor.getArray()!, size = accessor.getElementSize();
   const type = accessor.getComponentType(), isNormalized = accessor.getNormalized();
   const floats = new Float32Array(width * accessor.getCount());

@@ -14,6 +14,7 @@ import {
 } from "@gltf-transform/extensions";
 import { gather, memoize, sequence } from "../../core/arrays.ts";
 import { imageTypeOf } from "../../image/header.ts";
+import { clampUnit } from "../../math/clamp.ts";
 import { columnOf, IDENTITY, isMirrored, type Mat4 } from "../../math/transform.ts";
 import { dot, length, normalize, scale } from "../../math/vec3.ts";
 import { mapVectors, type Mesh, transformMesh, triangleCount } from "../../mesh/mesh.ts";
@@ -174,8 +175,4 @@ function survivesAsNode(m: Mat4): boolean {
 function withoutTextures(material: Material): Material {
   if (!material.baseColorTexture && !material.emissionTexture) return material;
   return { ...material, baseColorTexture: undefined, emissionTexture: undefined };
-}
-
-function clampUnit(value: number): number {
-  return Math.min(1, Math.max(0, value));
 }

@@ -1,5 +1,6 @@
 import { memoize } from "../../core/arrays.ts";
 import { quoted } from "../../core/errors.ts";
+import { clampUnit } from "../../math/clamp.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { DEFAULT_MATERIAL, type Material, type Texture } from "../../view/material.ts";
 import { type LoadOptions, readImage, readOptional } from "../files.ts";
@@ -69,15 +70,14 @@ function toMaterial(
   // Some exporters write a black colour beside a map, and mean the map alone.
   const isLit = (color?: Vec3) => color?.some((channel) => channel > 0);
   const tint = (color?: Vec3) => isLit(color) ? color! : WHITE;
-  const unit = (value: number) => Math.min(1, Math.max(0, value));
   // The roughness whose highlight is as wide as Phong's (Walter et al. 2007).
   const phongRoughness = Math.sqrt(Math.sqrt(2 / (Math.max(0, entry.shininess ?? 0) + 2)));
   return {
     ...fallback,
     baseColor: baseColorTexture ? tint(entry.diffuse) : entry.diffuse ?? fallback.baseColor,
     emission: emissionTexture ? tint(entry.emission) : entry.emission ?? fallback.emission,
-    roughness: unit(entry.roughness ?? (isLit(entry.specular) ? phongRoughness : 1)),
-    metallic: unit(entry.metallic ?? 0),
+    roughness: clampUnit(entry.roughness ?? (isLit(entry.specular) ? phongRoughness : 1)),
+    metallic: clampUnit(entry.metallic ?? 0),
     ...baseColorTexture && { baseColorTexture },
     ...emissionTexture && { emissionTexture },
   };

@@ -4,6 +4,7 @@ import { memoize } from "../../core/arrays.ts";
 import { InputError, quoted } from "../../core/errors.ts";
 import { checkLimit, LimitError } from "../../core/limits.ts";
 import { suggestName } from "../../core/suggest.ts";
+import { clampUnit } from "../../math/clamp.ts";
 import { length, normalize, type Vec3, vec3At } from "../../math/vec3.ts";
 import { triangleCount } from "../../mesh/mesh.ts";
 import { type LoadOptions, readBytes, resolveReference } from "../files.ts";
@@ -154,7 +155,7 @@ function colorOf(link: UrdfElement, root: UrdfElement): Vec3 | undefined {
   const material = link.child("visual")?.child("material");
   const isNamed = (other: UrdfElement) => other.text("name", "") === material?.text("name", "");
   const color = material?.child("color") ?? root.children("material").find(isNamed)?.child("color");
-  return color && vec3At(color.measures("rgba", 4).map((x) => Math.min(1, Math.max(0, x))), 0);
+  return color && vec3At(color.measures("rgba", 4).map(clampUnit), 0);
 }
 
 /** With no ROS at hand, a package that is not in `packages` is looked for around the URDF. */

@@ -8,7 +8,7 @@ import { buildSvo, type Svo } from "../../svo/svo.ts";
 import type { Frame } from "../mode.ts";
 
 /** The scene's own options for the stage, with `levels` on top if it is given. */
-export function svoOptionsOf({ scene }: Frame, levels: number | undefined): SvoOptions {
+function svoOptionsOf({ scene }: Frame, levels: number | undefined): SvoOptions {
   const options = parseWith(svoOptionsSchema, scene.bake.svo ?? {}, "bake.svo");
   return { ...options, levels: levels ?? options.levels };
 }

@@ -5,6 +5,7 @@ import { checkpoint } from "../../core/control.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Limited } from "../../core/limits.ts";
 import type { Runtime } from "../../gpu/runtime.ts";
+import { clamp } from "../../math/clamp.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { allocateBricks, type BrickPool, fillBricks } from "../../svo/light/bricks.ts";
 import { createConeTracer } from "../../svo/light/cone_tracer.ts";
@@ -106,7 +107,7 @@ export class VoxelLighting {
   async #directIrradiance(scene: LitScene, glow: boolean, runtime: Runtime): Promise<Float32Array> {
     const total = this.#faces.cells.length, all = sequence(total);
     const irradiance = new Float32Array(3 * total);
-    const wanted = Math.min(16, Math.max(2, Math.round(EMITTER_SAMPLES_IN_ALL / total)));
+    const wanted = clamp(Math.round(EMITTER_SAMPLES_IN_ALL / total), 2, 16);
     const set = { samples: [...sequence(wanted)], total: wanted, width: LATTICE_WIDTH };
     for (let done = 0; done < total; done += FACES_A_BATCH) {
       await checkpoint(runtime, { step: "Injecting light", done, total });

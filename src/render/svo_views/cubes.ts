@@ -4,6 +4,7 @@ import { RAY_FLOATS } from "../../bvh/rays.ts";
 import { checkpoint, type Control } from "../../core/control.ts";
 import { createHdrImage, type Image } from "../../image/image.ts";
 import { toneMap } from "../../image/tone_map.ts";
+import { clampUnit } from "../../math/clamp.ts";
 import { CellRay } from "../../svo/cell_ray.ts";
 import type { VoxelGrid } from "../../svo/grid.ts";
 import { type View, writeViewRay } from "../../view/camera.ts";
@@ -68,5 +69,5 @@ export async function drawCubes(
 function outlineAt({ within, axis }: CellRay, pixelWidth: number): number {
   const u = within[(axis + 1) % 3], v = within[(axis + 2) % 3];
   if (Math.min(u, 1 - u, v, 1 - v) >= OUTLINE_PIXELS * pixelWidth) return 0;
-  return Math.max(0, Math.min(1, 1 / (OUTLINED_FROM * pixelWidth) - 1));
+  return clampUnit(1 / (OUTLINED_FROM * pixelWidth) - 1);
 }

@@ -1,6 +1,7 @@
 // One sensor in one environment: aim its rays, cast them, and turn the hits into a reading.
 
 import { RAY_FLOATS } from "../../bvh/rays.ts";
+import { clamp } from "../../math/clamp.ts";
 import { IDENTITY } from "../../math/transform.ts";
 import { setToSensorFrame } from "../mount.ts";
 import { dropsOut, gaussian, subKey } from "../noise.ts";
@@ -97,7 +98,7 @@ function addNoise(chunk: Chunk, noise: NonNullable<Sensor["noise"]>, key: number
     const rayKey = subKey(key, numbers[ray]);
     if (dropsOut(rayKey, noise.dropout)) faces[ray] = NO_HIT;
     const error = (noise.stddev + noise.stddevPerMeter * distances[ray]) * gaussian(rayKey);
-    distances[ray] = Math.min(maxRange, Math.max(minRange, distances[ray] + error));
+    distances[ray] = clamp(distances[ray] + error, minRange, maxRange);
   }
 }
 

@@ -11,7 +11,7 @@ import { rgb10Part } from "../packing.ts";
 import type { VoxelFaces } from "../voxelize/faces.ts";
 import { type CellValues, CHANNELS, parentValues, voxelValues } from "./mipmap.ts";
 
-export const BRICK_TEXELS = 27;
+const BRICK_TEXELS = 27;
 export const BRICK_FLOATS = CHANNELS * BRICK_TEXELS;
 /** How many numbers apart two texels of a brick are along x, y and z. */
 export const TEXEL_STRIDES = [CHANNELS, 3 * CHANNELS, 9 * CHANNELS] as const;

@@ -1,12 +1,13 @@
 // Which cells each triangle marks. gpu/find_cells.ts gives the same list.
 
+import { withRoom } from "../../core/arrays.ts";
 import { checkpoint, type Control } from "../../core/control.ts";
 import { checkLimit, type Limited } from "../../core/limits.ts";
 import { mortonEncode } from "../../math/morton.ts";
 import { type KeyedValues, radixSort } from "../../math/radix_sort.ts";
 import { CELL_STEP_BITS } from "../grid.ts";
 import { CornerTest } from "./corner.ts";
-import { type GridMesh, withRoom } from "./grid_mesh.ts";
+import type { GridMesh } from "./grid_mesh.ts";
 import { OverlapTest } from "./overlap.ts";
 
 /** With its share of the faces and the nodes, a fragment takes about this many 32-bit words. */

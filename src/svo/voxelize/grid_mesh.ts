@@ -1,8 +1,9 @@
 // A model's triangles in the grid's own integer coordinates, which the CPU and the GPU both read.
 
-import { arrayLike, type TypedArray } from "../../core/arrays.ts";
+import { withRoom } from "../../core/arrays.ts";
 import type { ModelInstance } from "../../formats/model.ts";
 import type { Bounds } from "../../math/bounds.ts";
+import { clamp } from "../../math/clamp.ts";
 import { isMirrored } from "../../math/transform.ts";
 import { addScaled, subtract, type Vec3, vec3At } from "../../math/vec3.ts";
 import { CELL_STEPS, type VoxelGrid } from "../grid.ts";
@@ -174,14 +175,6 @@ class GridMeshBuilder {
   }
 }
 
-/** `array`, or a longer copy of it if it has fewer than `length` elements. */
-export function withRoom<T extends TypedArray>(array: T, length: number): T {
-  if (length <= array.length) return array;
-  const longer = arrayLike(array, 2 * length);
-  longer.set(array);
-  return longer;
-}
-
 /** The part where `depth` is not negative (Sutherland and Hodgman 1974). */
 function clipPolygon(polygon: Vec3[], depth: (point: Vec3) => number): Vec3[] {
   return polygon.flatMap((point, i) => {
@@ -199,8 +192,4 @@ function packedNormalOf(p: Float64Array, a: number, b: number, c: number): numbe
   const ux = p[b] - p[a], uy = p[b + 1] - p[a + 1], uz = p[b + 2] - p[a + 2];
   const vx = p[c] - p[a], vy = p[c + 1] - p[a + 1], vz = p[c + 2] - p[a + 2];
   return packNormal(uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx);
-}
-
-function clamp(value: number, low: number, high: number): number {
-  return value < low ? low : value > high ? high : value;
 }
