@@ -33,7 +33,10 @@ interface Connection {
  * The bytes of a Detour tile set. Detour has y up, so a z-up mesh stays turned. It cannot follow a
  * link past the next tile, so longer ones are left out, with a warning.
  */
-export function exportDetour(data: NavMeshData, { onWarning }: Control = {}): Uint8Array {
+export function exportDetour(
+  data: NavMeshData,
+  { onWarning }: Pick<Control, "onWarning"> = {},
+): Uint8Array {
   const map = new TileMap(data), tiles = map.sortedTiles();
   const connections = connectionsOf(map);
   if (connections.length < data.links.length) {
@@ -63,7 +66,7 @@ export function exportDetour(data: NavMeshData, { onWarning }: Control = {}): Ui
 }
 
 function connectionsOf(map: TileMap): Connection[] {
-  return map.links.flatMap((link) => {
+  return map.links.all().flatMap((link) => {
     const ends = map.endsOf(link), { oneWay = false, area = 0 } = link;
     if (!ends) return [];
     const [from, to] = ends.map(({ position }) => position);

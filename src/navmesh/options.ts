@@ -216,10 +216,16 @@ export const navOptionsSchema: Schema<NavOptions> = strictObject({
 
 /** The settings of each mesh, the default agent's first. */
 export function settingsByAgent(options: NavOptions): [string, NavSettings][] {
-  const keys = Object.keys(settingsShape) as (keyof NavSettings)[];
-  const given = keys.filter((key) => options[key] !== undefined).map((key) => [key, options[key]]);
-  const shared = Object.fromEntries(given) as NavSettings;
+  const shared = settingsGivenIn(options) as NavSettings;
   const others = Object.keys(options.agents).sort()
-    .map((name): [string, NavSettings] => [name, { ...shared, ...options.agents[name] }]);
+    .map((
+      name,
+    ): [string, NavSettings] => [name, { ...shared, ...settingsGivenIn(options.agents[name]) }]);
   return [[DEFAULT_AGENT, shared], ...others];
+}
+
+function settingsGivenIn(options: Partial<NavSettings>): Partial<NavSettings> {
+  const keys = Object.keys(settingsShape) as (keyof NavSettings)[];
+  const given = keys.filter((key) => options[key] !== undefined);
+  return Object.fromEntries(given.map((key) => [key, options[key]]));
 }

@@ -6,7 +6,7 @@ import { fromNav, toNav } from "../navmesh/frame.ts";
 import { type Costs, costsWith, type NavFilter, UNIT_COSTS } from "../navmesh/query/filter.ts";
 import { checkPoint, type NavMesh, tileMapOf } from "../navmesh/query/nav_mesh.ts";
 import { nearestSpot, searchNearest, spotUnder } from "../navmesh/query/nearest.ts";
-import type { NavPath } from "../navmesh/query/path.ts";
+import type { NavPath, NavPathOptions } from "../navmesh/query/path.ts";
 import type { Spot } from "../navmesh/query/polygon.ts";
 import type { TileMap } from "../navmesh/query/tile_map.ts";
 import { slide } from "../navmesh/query/walk.ts";
@@ -44,6 +44,8 @@ export interface NavAgentOptions extends NavFilter {
   speed?: number;
   /** Which of the `agents` of the nav options it is the size of. Default: "default". */
   agent?: string;
+  /** The most polygons that one search visits; it then walks on, and searches again. Default: 65,536. */
+  maxPolygons?: number;
 }
 
 export interface ParkingRules {
@@ -77,11 +79,11 @@ export class Agent implements NavAgent {
 
   constructor(
     private readonly mesh: NavMesh,
-    private readonly filter: NavFilter,
+    private readonly searchOptions: NavPathOptions,
     private readonly rules: ParkingRules,
   ) {
     this.#map = tileMapOf(mesh);
-    this.#costs = costsWith(UNIT_COSTS, filter);
+    this.#costs = costsWith(UNIT_COSTS, searchOptions);
   }
 
   get position(): Vec3 {
@@ -144,7 +146,7 @@ export class Agent implements NavAgent {
   *think(now: number): Steps {
     if (!this.#hasGround) yield* this.#findGround(now);
     if (this.#isParked || !this.#hasSomewhereToGo) return;
-    const search = this.mesh.beginPath(this.position, this.#target!, this.filter);
+    const search = this.mesh.beginPath(this.position, this.#target!, this.searchOptions);
     let path;
     while (!(path = search.advance(POLYGONS_PER_STEP))) yield;
     this.path = path;
@@ -231,11 +233,11 @@ export class Agent implements NavAgent {
     return left - gap;
   }
 
-  /** A search that ran into its limit goes on from where its path ends. */
+  /** A search that ran into its limit goes on from where its path ends, if that is any further. */
   #passCorner(): void {
-    if (++this.#nextCorner === this.#corners.length && this.path?.reason === "limit") {
-      this.#forgetPath();
-    }
+    const { path } = this;
+    if (++this.#nextCorner < this.#corners.length || path?.reason !== "limit") return;
+    if (path.length > this.#map.header.settings.cellSize) this.#forgetPath();
   }
 }
 

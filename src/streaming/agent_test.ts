@@ -161,3 +161,15 @@ Deno.test("an agent has a size and a filter, and refuses wrong values", () => {
   assertThrows(() => ogre.speed = NaN, InputError, "speed");
   assertThrows(() => ogre.target = [1, 2], InputError, "target");
 });
+
+Deno.test("an agent whose search meets its limit goes on while it gains ground, and no longer", () => {
+  const yard = [ground([0, 0, 60, 30]), block([50, 0, 5], [0.3, 3, 5]), ground([70, 0, 90, 30])];
+  const rig = rigWith({ yard });
+  const [near, cutOff] = [[58, 0, 8], [80, 0, 15]].map((target) => {
+    return rig.streamer.addAgent({ position: [2, 0, 8], target, speed: 30, maxPolygons: 6 });
+  });
+  rig.run(5000);
+  assertAt(near, "arrived", [58, 0, 8]);
+  rig.run(500, () => assertAt(cutOff, "blocked", [59.4, 0, 15]));
+  assertEquals(cutOff.path.reason, "limit");
+});

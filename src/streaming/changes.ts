@@ -39,6 +39,7 @@ export function* findChanges(before: Snapshot, after: Snapshot, layout: Layout):
   for (const name of changedNames(before.chunks, after.chunks)) {
     const old = before.chunks.get(name), now = after.chunks.get(name);
     yield* addDifferingTiles(old?.tiles ?? new Map(), now?.tiles ?? new Map(), changes.ground);
+    yield* addDifferingPrebaked(old, now, changes.ground);
     yield* addDifferingPrisms(old?.prisms ?? [], now?.prisms ?? [], prisms);
     for (const tiles of [old, now].flatMap((chunk) => overlayOf(chunk) ?? [])) {
       for (const key of tiles.keys()) yield void changes.overlaid.add(key);
@@ -69,6 +70,21 @@ function* addDifferingTiles(before: Tiles, after: Tiles, keys: Set<number>): Ste
     }
     if (!isSame) keys.add(key);
     yield;
+  }
+}
+
+/** The same geometry may come again with another navmesh, or with none. */
+function* addDifferingPrebaked(
+  before: ChunkSources | undefined,
+  after: ChunkSources | undefined,
+  keys: Set<number>,
+): Steps {
+  const agents = before?.prebaked ?? after?.prebaked;
+  if (!before || !after || !agents) return;
+  for (const key of after.tiles.keys()) {
+    const differs = (_: unknown, agent: number) =>
+      before.prebaked?.[agent].get(key) !== after.prebaked?.[agent].get(key);
+    yield void (agents.some(differs) && keys.add(key));
   }
 }
 

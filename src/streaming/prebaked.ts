@@ -1,6 +1,6 @@
 // A chunk that brings its own navmesh.
 
-import { InputError, quoted } from "../core/errors.ts";
+import { counted, InputError, quoted } from "../core/errors.ts";
 import { type Bounds, union } from "../math/bounds.ts";
 import { inCells, tileKey } from "../navmesh/grid.ts";
 import { settingsByAgent } from "../navmesh/options.ts";
@@ -37,17 +37,24 @@ export function matchingMeshes(
 }
 
 export function* addPrebaked(set: ChunkSources, meshes: readonly NavMeshData[]): Steps {
+  const uncovered = new Set<number>();
   set.prebaked = [];
   for (const mesh of meshes) {
     const tiles = new Map<number, NavTile>();
     for (const tile of mesh.tiles) {
-      tiles.set(tileKey(tile.x, tile.z), tile);
+      const key = tileKey(tile.x, tile.z);
+      tiles.set(key, tile);
+      if (set.sources.length > 0 && !set.tiles.has(key)) uncovered.add(key);
       set.bounds = union(set.bounds, boundsOfTile(tile, mesh));
       yield;
     }
     set.prebaked.push(tiles);
   }
   set.links = set.links.concat(meshes[0].links);
+  if (uncovered.size === 0) return;
+  const message = `the roots do not reach ${counted(uncovered.size, "tile")} of it; ` +
+    "give all of its geometry, or none";
+  set.omissions.push({ node: "navMeshes", reason: "invalid", message });
 }
 
 /** With no sources, a chunk's tiles can never be baked again, and are laid over the others. */

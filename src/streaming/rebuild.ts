@@ -4,18 +4,12 @@
 import type { TileInput } from "../navmesh/bake/bake_tile.ts";
 import { bakeTiles, bakeTilesJob, tileRequest } from "../navmesh/bake/job.ts";
 import { tileKey, tileOfKey } from "../navmesh/grid.ts";
-import type { NavLink } from "../navmesh/options.ts";
+import { LinkIndex } from "../navmesh/query/link_index.ts";
 import type { TileMap } from "../navmesh/query/tile_map.ts";
 import type { Layout } from "../navmesh/sources/layout.ts";
 import { tileInput } from "../navmesh/sources/source_set.ts";
 import type { Steps } from "../navmesh/steps.ts";
-import {
-  type NavTile,
-  type PackedTiles,
-  sortedLinks,
-  stackTiles,
-  unpackTiles,
-} from "../navmesh/tile.ts";
+import { type NavTile, type PackedTiles, stackTiles, unpackTiles } from "../navmesh/tile.ts";
 import type { WorkerPool } from "../workers/pool.ts";
 import { changedNames, type Changes, findChanges, type Snapshot } from "./changes.ts";
 import { type ChunkSources, overlayOf } from "./prebaked.ts";
@@ -36,7 +30,7 @@ export class Rebuild {
   readonly #steps: Steps = this.#run();
   /** For each size of agent, the new tiles by key; undefined where there is to be none. */
   readonly #tiles: Map<number, NavTile | undefined>[];
-  #links: readonly NavLink[];
+  #links: LinkIndex[];
   readonly #running = new Set<Promise<void>>();
   readonly #results: PackedTiles[][] = [];
   #isWaiting = false;
@@ -50,7 +44,7 @@ export class Rebuild {
   ) {
     this.chunks = changedNames(before.chunks, after.chunks);
     this.#tiles = maps.map(() => new Map());
-    this.#links = maps[0].links;
+    this.#links = maps.map(({ links }) => links);
   }
 
   /** A `Task`. */
@@ -70,7 +64,7 @@ export class Rebuild {
   }
 
   swap(): void {
-    this.maps.forEach((map, agent) => map.swap(this.#tiles[agent], this.#links));
+    this.maps.forEach((map, agent) => map.swap(this.#tiles[agent], this.#links[agent]));
   }
 
   *#run(): Steps {
@@ -80,8 +74,13 @@ export class Rebuild {
     yield* this.#addOverlays(changes);
     const hasLinks = (name: string) =>
       [before, after].some(({ chunks }) => chunks.get(name)?.links[0]);
-    if (this.chunks.some(hasLinks)) {
-      this.#links = sortedLinks([...after.chunks.values()].flatMap(({ links }) => links));
+    if (this.chunks.some(hasLinks)) yield* this.#indexLinks();
+  }
+
+  *#indexLinks(): Steps {
+    this.#links = this.maps.map(({ header }) => new LinkIndex(header));
+    for (const { links } of this.after.chunks.values()) {
+      for (const link of links) yield this.#links.forEach((index) => index.add(link));
     }
   }
 

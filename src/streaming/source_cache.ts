@@ -34,7 +34,7 @@ export interface NavSourceCache {
    * Queues a collection, and copies the list of roots at once. The chunk's earlier sources stay
    * until it ends, and its earlier collection is cancelled.
    */
-  beginCollect(chunk: string, roots: readonly NavNode[], options?: NavChunkOptions): void;
+  beginCollect(chunk: string, roots: readonly NavNode[], selection?: Partial<NavSelection>): void;
   /** Collects, oldest chunk first, for at most one frame's budget. */
   tick(): void;
   /** Forgets a chunk and cancels its collection, in constant time. False if it was unknown. */
@@ -61,6 +61,8 @@ export function createNavSourceCache(
   return new SourceCache(cacheSettings(options, runtime), runtime.clock ?? REAL_CLOCK);
 }
 
+const selectionSchema = strictObject(selectionShape);
+
 const chunkSchema = strictObject({
   ...selectionShape,
   ...markupShape,
@@ -84,7 +86,17 @@ export class SourceCache implements NavSourceCache {
     return this.jobs.size > 0;
   }
 
-  beginCollect(chunk: string, roots: readonly NavNode[], options: NavChunkOptions = {}): void {
+  beginCollect(
+    chunk: string,
+    roots: readonly NavNode[],
+    selection: Partial<NavSelection> = {},
+  ): void {
+    parseWith(selectionSchema, selection, "beginCollect");
+    this.beginChunk(chunk, roots, selection);
+  }
+
+  /** `beginCollect`, with the parts of a chunk that only a streamer can use. */
+  beginChunk(chunk: string, roots: readonly NavNode[], options: NavChunkOptions = {}): void {
     checkName(chunk, "chunk");
     const where = `chunk ${quoted(chunk)}`, { settings } = this;
     if (!Array.isArray(roots)) throw new InputError(`${where}: expected a list of roots`);

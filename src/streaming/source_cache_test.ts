@@ -105,12 +105,13 @@ Deno.test("each omission has its reason, and a malformed chunk holds up no other
     },
     { geometry: { type: "plane" } },
     ground([0, 0, 1, 1], NaN),
+    { ...FLOOR, layer: 32 },
     ground([-1e5, -1e5, 1e5, 1e5]),
   ]);
   finish(cache);
   assertEquals(
     cache.omissionsOf("a").map(({ reason }) => reason),
-    ["layer", "dynamic", "no collider", "empty", "unbounded", "invalid", "too large"],
+    ["layer", "dynamic", "no collider", "empty", "unbounded", "invalid", "invalid", "too large"],
   );
   assertEquals(cache.omissionsOf("a")[0].node, "water");
   assertEquals(cache.omissionsOf("malformed")[0].reason, "invalid");
@@ -126,4 +127,6 @@ Deno.test("a wrong option is refused by name", () => {
     InputError,
     "layerMask",
   );
+  const links = [{ from: [0, 0, 0], to: [1, 0, 0] }];
+  assertThrows(() => createNavSourceCache().beginCollect("a", [], { links }), InputError, "links");
 });

@@ -31,6 +31,7 @@ const agentSchema = strictObject({
   target: vec3Schema.optional(),
   speed: z.number().min(0).default(1.4),
   agent: z.string().default(DEFAULT_AGENT),
+  maxPolygons: z.int().min(1).optional(),
   ...filterShape,
 });
 
@@ -120,12 +121,12 @@ export class Streamer implements NavStreamer {
 
   addAgent(options: NavAgentOptions): NavAgent {
     this.#checkOpen();
-    const { position, target, speed, agent: size, ...filter } = parseWith(
+    const { position, target, speed, agent: size, ...searchOptions } = parseWith(
       agentSchema,
       options,
       "agent",
     );
-    const agent = new Agent(this.meshFor(size), filter, this.settings);
+    const agent = new Agent(this.meshFor(size), searchOptions, this.settings);
     agent.teleport(position);
     agent.target = target;
     agent.speed = speed;
@@ -184,7 +185,7 @@ export class Streamer implements NavStreamer {
 
   #collect(name: string, roots: readonly NavNode[], options?: NavChunkOptions): void {
     this.#checkOpen();
-    this.#cache.beginCollect(name, roots, options);
+    this.#cache.beginChunk(name, roots, options);
     this.#noteChange(name);
   }
 

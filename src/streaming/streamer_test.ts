@@ -83,15 +83,18 @@ Deno.test("after any order of events the bytes are those of one bake", async () 
   );
 });
 
-Deno.test("on real workers, abutting chunks give one straight path", async () => {
+Deno.test("on real workers, abutting chunks in either order give one straight path", async () => {
   const stop = new AbortController();
   using streamer = await startNavStreamer({}, { signal: stop.signal });
-  for (const [name, roots] of [["east", EAST], ["west", WEST]]) {
-    streamer.loadChunk(name, roots);
-    await streamer.settle();
+  for (const order of [["east", "west"], ["west", "east"]]) {
+    for (const name of order) streamer.unloadChunk(name);
+    for (const name of order) {
+      streamer.loadChunk(name, name === "east" ? EAST : WEST);
+      await streamer.settle();
+    }
+    assertEquals(streamer.mesh.findPath([-8, 0, 2], [8, 0, 7]).points, [[-8, 0, 2], [8, 0, 7]]);
+    assertEquals(bytesOf(streamer), encodeNavMeshes(await bake([...WEST, ...EAST])));
   }
-  assertEquals(streamer.mesh.findPath([-8, 0, 2], [8, 0, 7]).points, [[-8, 0, 2], [8, 0, 7]]);
-  assertEquals(bytesOf(streamer), encodeNavMeshes(await bake([...WEST, ...EAST])));
 
   streamer.unloadChunk("east");
   const settling = streamer.settle();
@@ -268,6 +271,30 @@ Deno.test("a pre-baked chunk is taken with no bake, with its mesh or without", a
     InputError,
     "agentRadius 0.4, not 1",
   );
+});
+
+Deno.test("a chunk that comes again with another navmesh, or none, takes that", async () => {
+  const { streamer, warnings } = new Rig(), carved = await bake(EAST, { obstacles: [pole(5, 5)] });
+  for (const navMeshes of [undefined, carved, await bake(EAST), carved, undefined]) {
+    streamer.loadChunk("east", EAST, { navMeshes });
+    await streamer.settle();
+    assertEquals(isGround(streamer, 5, 5), navMeshes !== carved);
+  }
+  assertEquals(warnings, []);
+  streamer.loadChunk("east", EAST, { navMeshes: await bake([...WEST, ...EAST]) });
+  await streamer.settle();
+  assertStringIncludes(warnings.join(), "the roots do not reach 2 tiles");
+});
+
+Deno.test("a chunk's links are indexed a few at a time, and come in with the swap", () => {
+  const rig = new Rig({ rebuildDelayMs: 0 }), { streamer } = rig;
+  const links = Array.from({ length: 200 }, (_, i) => ({ from: [i, 0, 0], to: [0, 0, -i] }));
+  const counts = [];
+  rig.readingMs = 0.1;
+  streamer.loadChunk("ladders", [], { links });
+  rig.run(2000, () => counts.push(streamer.mesh.toData().links.length));
+  assertEquals([...new Set(counts)], [0, 200]);
+  assert(counts.indexOf(200) >= 20);
 });
 
 Deno.test("a navmesh with no geometry shares its tiles with the ground above it", async () => {

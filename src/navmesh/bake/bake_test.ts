@@ -28,11 +28,14 @@ import {
 } from "../../testing/nav.ts";
 import { DEFAULT_MATERIAL } from "../../view/material.ts";
 import { WorkerPool } from "../../workers/pool.ts";
+import { navOptionsSchema } from "../options.ts";
+import { tileInput } from "../sources/source_set.ts";
+import { tileRequest } from "./job.ts";
 import { NOT_WALKABLE } from "../options.ts";
 import { NavMesh } from "../query/nav_mesh.ts";
 import { encodeNavMeshes } from "../storage.ts";
 import { navMeshSurface } from "../surface.ts";
-import { bakeNavMeshes } from "./bake.ts";
+import { bakeNavMeshes, collectScene } from "./bake.ts";
 
 const FLOOR = ground([-10, -10, 10, 10]);
 const reaches = (mesh, from, to) => mesh.findPath(from, to).status === "complete";
@@ -213,6 +216,21 @@ Deno.test("the bytes depend on neither the order of the objects nor the workers"
     encodeNavMeshes(await bakeNavMeshes(createScene(all.toReversed()), DEMO_SETTINGS, { pool })),
     encodeNavMeshes(await bakeNavMeshes(createScene(all), DEMO_SETTINGS)),
   );
+});
+
+Deno.test("a floor with many boxes goes to a worker as a few shared blocks, never as a copy", () => {
+  const boxes = Array.from({ length: 2000 }, (_, i) => block([i % 40, 0, i / 50], [0.1, 1, 0.1]));
+  const scene = createScene([ground([0, 0, 40, 40]), ...boxes]);
+  const { set, layout } = collectScene(scene, navOptionsSchema.parse({}), {});
+  const inputs = [...set.tiles.keys()].map((key) => tileInput([set], key, layout));
+  const { blocks } = tileRequest(layout, inputs);
+  assert(blocks.length <= 5 && blocks.every(({ buffer }) => buffer instanceof SharedArrayBuffer));
+});
+
+Deno.test("a size that an agent leaves undefined is the default agent's", async () => {
+  const agents = { twin: { agentRadius: undefined } };
+  const [first, twin] = await bakeNavMeshes(createScene([FLOOR]), { agentRadius: 1, agents });
+  assertEquals({ ...twin, agent: "default" }, first);
 });
 
 Deno.test("a senseless setting is refused by name", async () => {

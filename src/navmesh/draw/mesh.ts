@@ -49,7 +49,7 @@ export function drawMesh(canvas: Canvas, map: TileMap): void {
     }
   }
   canvas.newLayer();
-  for (const link of map.links) {
+  for (const link of map.links.all()) {
     const ends = [link.from, link.to].map((end) => toNav(end, map.header.up));
     canvas.stroke(ends.flat(), LINK);
     for (const end of ends) canvas.dot(end, LINK, 3);

@@ -31,8 +31,15 @@ class SearchNode {
   }
 }
 
-/** The nodes of ended searches. New ones would be most of a frame's garbage. */
-const spareNodes = new WeakMap<TileMap, SearchNode[]>();
+/** What the searches on one map share. */
+interface Workspace {
+  /** The nodes of ended searches. New ones would be most of a frame's garbage. */
+  spares: SearchNode[];
+  /** The nodes of the search that last wrote to the polygons' `node`. */
+  current?: SearchNode[];
+}
+
+const workspaces = new WeakMap<TileMap, Workspace>();
 
 /** Why a search ended: at the goal, with no way there, or at its limit. */
 export type Ending = "found" | "unreachable" | "limit";
@@ -48,7 +55,7 @@ export class CorridorSearch {
   /** Polygons taken from the open list. */
   visited = 0;
   readonly #nodes: SearchNode[] = [];
-  readonly #spares: SearchNode[];
+  readonly #workspace: Workspace;
   readonly #open = new OpenList();
   /** The node nearest to the goal, how near, and when it was visited. */
   #best: SearchNode;
@@ -65,8 +72,9 @@ export class CorridorSearch {
     private readonly costs: Costs,
     private readonly limit: number,
   ) {
-    if (!spareNodes.has(map)) spareNodes.set(map, []);
-    this.#spares = spareNodes.get(map)!;
+    if (!workspaces.has(map)) workspaces.set(map, { spares: [] });
+    this.#workspace = workspaces.get(map)!;
+    this.#workspace.current = this.#nodes;
     const first = this.#best = this.#nodeOf(start.polygon);
     [first.x, first.y, first.z] = start.position;
     first.cost = 0;
@@ -77,8 +85,10 @@ export class CorridorSearch {
   /** Visits up to `count` more polygons. */
   advance(count: number): void {
     const nodes = this.#nodes, open = this.#open, stop = this.visited + count;
-    // Other searches may have run since the last slice.
-    for (let node = 0; node < nodes.length; node++) nodes[node].polygon.node = node;
+    if (this.#workspace.current !== nodes) {
+      for (let node = 0; node < nodes.length; node++) nodes[node].polygon.node = node;
+      this.#workspace.current = nodes;
+    }
 
     while (!this.ending && this.visited < stop) {
       if (open.size === 0 || (this.#isHopeless && this.visited - this.#bestAt > PATIENCE)) {
@@ -98,7 +108,7 @@ export class CorridorSearch {
     if (this.ending !== "found") last = this.#nearestNode();
     const portals: Portal[] = [];
     for (let node = last; node.parent; node = node.parent) portals.push(node.portal!);
-    while (this.#nodes.length > 0) this.#spares.push(this.#nodes.pop()!);
+    while (this.#nodes.length > 0) this.#workspace.spares.push(this.#nodes.pop()!);
     return { portals: portals.reverse(), last: last.polygon };
   }
 
@@ -137,25 +147,24 @@ export class CorridorSearch {
       [x, y, z] = ends.slice(3);
     }
 
-    // Two ways into a polygon end at different points, so they are compared by their estimates.
-    const rate = to === this.goalPolygon ? costs[to.area] : 1;
-    const estimate = cost + rate * this.#gapToGoal(x, y, z);
-    if (next.parent && estimate >= next.cost + rate * this.#gapToGoal(next.x, next.y, next.z)) {
-      return;
-    }
+    // Two ways into a polygon end at different points, so each is charged for the rest of the way.
+    const rate = costs[to.area], gap = this.#gapToGoal(x, y, z);
+    const isNoBetter = next.parent &&
+      cost + rate * gap >= next.cost + rate * this.#gapToGoal(next.x, next.y, next.z);
+    if (isNoBetter) return;
     next.x = x;
     next.y = y;
     next.z = z;
     next.cost = cost;
     next.parent = from;
     next.portal = portal;
-    this.#open.push(to.node, estimate);
+    this.#open.push(to.node, cost + (to === this.goalPolygon ? rate : 1) * gap);
   }
 
   #nodeOf(polygon: Polygon): SearchNode {
     const nodes = this.#nodes;
     if (polygon.node >= nodes.length || nodes[polygon.node].polygon !== polygon) {
-      const node = this.#spares.pop()?.reuseFor(polygon) ?? new SearchNode(polygon);
+      const node = this.#workspace.spares.pop()?.reuseFor(polygon) ?? new SearchNode(polygon);
       polygon.node = nodes.push(node) - 1;
     }
     return nodes[polygon.node];

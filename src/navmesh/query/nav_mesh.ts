@@ -1,11 +1,12 @@
 // The queries, as users call them: in the scene's frame, with their arguments checked.
 
-import { InputError } from "../../core/errors.ts";
+import { InputError, quoted } from "../../core/errors.ts";
+import { suggestName } from "../../core/suggest.ts";
 import { seededRandom } from "../../math/random.ts";
 import { distance, normalize, type Vec3 } from "../../math/vec3.ts";
 import { fromNav, toNav } from "../frame.ts";
 import type { NavMeshData } from "../tile.ts";
-import { type Costs, costsWith, type NavFilter, UNIT_COSTS } from "./filter.ts";
+import { type Costs, costsWith, filterShape, type NavFilter, UNIT_COSTS } from "./filter.ts";
 import { nearestSpot, spotUnder } from "./nearest.ts";
 import {
   DEFAULT_MAX_POLYGONS,
@@ -45,6 +46,10 @@ export interface NavRaycast extends NavPoint {
   normal?: Vec3;
 }
 
+const FILTER_NAMES = Object.keys(filterShape);
+const NEAREST_NAMES = [...FILTER_NAMES, "maxDistance", "maxRise"];
+const PATH_NAMES = [...FILTER_NAMES, "snapDistance", "maxPolygons"];
+
 const maps = new WeakMap<NavMesh, TileMap>();
 
 /** The tiles behind a mesh, for the streamer and the exporters. */
@@ -76,7 +81,7 @@ export class NavMesh {
     return {
       ...map.header,
       tiles: map.sortedTiles().map(({ data }) => data),
-      links: [...map.links],
+      links: map.links.all(),
     };
   }
 
@@ -85,7 +90,7 @@ export class NavMesh {
     const { maxDistance = this.#agentHeight, maxRise = Infinity } = options;
     checkAtLeast(0, maxDistance, "maxDistance");
     checkAtLeast(0, maxRise, "maxRise");
-    const costs = costsWith(this.#costs, options), inside = this.#inward(point, "point");
+    const costs = this.#costsFor(options, NEAREST_NAMES), inside = this.#inward(point, "point");
     return this.#outward(nearestSpot(this.#map, inside, costs, maxDistance, maxRise));
   }
 
@@ -109,7 +114,7 @@ export class NavMesh {
     return new PathSearch(this.#map, {
       from: this.#inward(from, "from"),
       to: this.#inward(to, "to"),
-      costs: costsWith(this.#costs, options),
+      costs: this.#costsFor(options, PATH_NAMES),
       snapDistance,
       maxPolygons,
     });
@@ -117,7 +122,7 @@ export class NavMesh {
 
   /** Walks straight toward `to`, whose height is ignored, up to the first wall. */
   raycast(from: Vec3, to: Vec3, filter: NavFilter = {}): NavRaycast | undefined {
-    const costs = costsWith(this.#costs, filter), target = this.#inward(to, "to");
+    const costs = this.#costsFor(filter), target = this.#inward(to, "to");
     const start = this.#snap(from, costs);
     if (!start) return undefined;
     const walk = walkStraight(this.#map, start, target, costs),
@@ -132,7 +137,7 @@ export class NavMesh {
 
   /** Moves toward `to`, whose height is ignored, and slides along walls. It is for short moves. */
   moveAlongSurface(from: Vec3, to: Vec3, filter: NavFilter = {}): NavPoint | undefined {
-    const costs = costsWith(this.#costs, filter), target = this.#inward(to, "to");
+    const costs = this.#costsFor(filter), target = this.#inward(to, "to");
     const start = this.#snap(from, costs);
     return this.#outward(start && slide(this.#map, start, target, costs));
   }
@@ -142,7 +147,7 @@ export class NavMesh {
     if (!Number.isInteger(seed)) {
       throw new InputError(`seed: expected a whole number, but is ${seed}`);
     }
-    const costs = costsWith(this.#costs, filter);
+    const costs = this.#costsFor(filter);
     const madeFor = `${this.#map.version} ${filter.excludedAreas ?? ""}`;
     if (this.#sampler?.madeFor !== madeFor) {
       this.#sampler = { madeFor, spots: new SpotSampler(this.#map, costs) };
@@ -152,6 +157,15 @@ export class NavMesh {
 
   get #agentHeight(): number {
     return this.#map.header.settings.agentHeight;
+  }
+
+  /** The names are checked by hand, since a schema would take longer than most queries. */
+  #costsFor(options: NavFilter, names = FILTER_NAMES): Costs {
+    for (const name in options) {
+      if (names.includes(name)) continue;
+      throw new InputError(`unknown option ${quoted(name)}; ${suggestName(name, names)}`);
+    }
+    return costsWith(this.#costs, options);
   }
 
   #snap(from: Vec3, costs: Costs): Spot | undefined {

@@ -7,7 +7,7 @@ import { CorridorSearch } from "./corridor.ts";
 import type { Costs, NavFilter } from "./filter.ts";
 import { type Corner, pullTaut } from "./funnel.ts";
 import { nearestSpot } from "./nearest.ts";
-import type { Spot } from "./polygon.ts";
+import { OFF_MESH, type Portal, type Spot } from "./polygon.ts";
 import type { TileMap } from "./tile_map.ts";
 import { GRAZE, walkStraight } from "./walk.ts";
 
@@ -78,7 +78,7 @@ export class PathSearch implements NavPathSearch {
     const goal = this.#goal = nearestSpot(map, to, costs, snapDistance);
     if (!start) {
       this.#path = { ...this.#pathOf([], 0), status: "none", reason: "start off mesh" };
-    } else if (goal && this.#isInSight(start, goal)) {
+    } else if (goal && this.#straightCost(start, goal) === 1) {
       this.#path = this.#pathOf([start, goal], 0);
     } else {
       const aim = goal?.position ?? to;
@@ -92,11 +92,25 @@ export class PathSearch implements NavPathSearch {
     const isFound = corridor.ending === "found";
     const end = isFound ? goal! : { polygon: last, position: last.nearestTo(x, z) };
     const graze = GRAZE * this.map.header.settings.cellSize;
-    const corners = this.#cutCorners(pullTaut(this.#start!, portals, end, graze));
+    const start = this.#start!;
+    const corners = this.#isStraightAsCheap(start, portals, end)
+      ? [start, end]
+      : this.#cutCorners(pullTaut(start, portals, end, graze));
     const path = this.#pathOf(corners, corridor.visited);
     if (isFound) return path;
     const reason = !goal ? "goal off mesh" : corridor.ending === "limit" ? "limit" : "unreachable";
     return { ...path, status: "partial", reason };
+  }
+
+  /** Over costly ground a straight line is taken once the search has found no cheaper ground. */
+  #isStraightAsCheap(start: Spot, portals: Portal[], end: Spot): boolean {
+    const { costs } = this.request;
+    let cheapest = costs[start.polygon.area];
+    for (let i = 0; i < portals.length && cheapest > 1; i++) {
+      const { to, edge, area } = portals[i];
+      cheapest = Math.min(cheapest, costs[to.area], edge === OFF_MESH ? costs[area] : Infinity);
+    }
+    return cheapest > 1 && this.#straightCost(start, end) <= cheapest;
   }
 
   /** A corridor may bend round a vertex in the open, such as a tile's corner. Those bends go. */
@@ -105,20 +119,28 @@ export class PathSearch implements NavPathSearch {
     for (let i = 1; i < corners.length; i++) {
       const before = kept[kept.length - 1], corner = corners[i];
       const isNeeded = i === corners.length - 1 || before.startsLink || corner.startsLink ||
-        !this.#isInSight(before, corners[i + 1]);
+        !this.#canCut(before, corner, corners[i + 1]);
       if (isNeeded) kept.push(corner);
     }
     return kept;
   }
 
-  /** Whether a straight walk leads there, on the right floor, and over no costly ground. */
-  #isInSight(from: Spot, to: Spot): boolean {
+  /** Whether a short cut crosses no dearer ground than any of the two legs that it replaces. */
+  #canCut(before: Spot, corner: Spot, after: Spot): boolean {
+    const { map, request: { costs } } = this, cost = this.#straightCost(before, after);
+    if (cost === 1 || cost === Infinity) return cost === 1;
+    return cost <= walkStraight(map, before, corner.position, costs).cheapest &&
+      cost <= walkStraight(map, corner, after.position, costs).cheapest;
+  }
+
+  /** The dearest metre of a straight walk; infinite unless it leads there, on the right floor. */
+  #straightCost(from: Spot, to: Spot): number {
     const { map } = this, { position } = to;
     const { polygon, share, dearest } = walkStraight(map, from, position, this.request.costs);
-    if (share < 1 || dearest > 1) return false;
-    if (polygon === to.polygon) return true;
+    if (share < 1) return Infinity;
+    if (polygon === to.polygon) return dearest;
     const rise = polygon.heightAt(position[0], position[2]) - position[1];
-    return Math.abs(rise) < map.header.settings.agentHeight / 2;
+    return Math.abs(rise) < map.header.settings.agentHeight / 2 ? dearest : Infinity;
   }
 
   #pathOf(corners: Corner[], visited: number): NavPath {

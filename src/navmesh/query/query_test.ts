@@ -21,14 +21,17 @@ function assertNear(actual, expected, tolerance = 1e-6) {
   assert(distance(actual, expected) <= tolerance, `[${actual}] is not [${expected}]`);
 }
 
-Deno.test("a path is one line whenever the goal is visible", async () => {
+Deno.test("a path is one line whenever the goal is visible, whatever the ground costs", async () => {
   const mesh = await baked([ground([-20, -20, 20, 20]), block([1, 1, 1], [0.3, 2, 0.3])]);
   let hidden = 0;
   for (let i = 0; i < 1000; i++) {
     const [from, to] = pair(mesh, i), { points, length } = mesh.findPath(from, to);
-    if (!mesh.raycast(from, to).hit) assertEquals(points.length, 2);
+    const costly = mesh.findPath(from, to, { areaCosts: { 0: 10 } });
+    if (!mesh.raycast(from, to).hit) assertEquals([points.length, costly.points.length], [2, 2]);
     else hidden++;
     assert(length < distance(from, to) + 1.2);
+    // The estimate is weaker there. 8% is what paths may differ by from Recast's.
+    assert(costly.length <= 1.08 * length, `${costly.length} against ${length}`);
   }
   assert(hidden > 20);
 });
@@ -179,6 +182,11 @@ Deno.test("a wrong argument is refused by name", () => {
   assertThrows(() => level.findPath([NaN, 0, 0], [0, 0, 0]), InputError, "from");
   assertThrows(() => level.raycast([0, 0, 0], [0, 0]), InputError, "to");
   assertThrows(() => level.nearest([0, 0, 0], { maxDistance: -1 }), InputError, "maxDistance");
+  for (const query of ["findPath", "raycast", "moveAlongSurface"]) {
+    const misspelt = () => level[query]([0, 0, 0], [1, 0, 1], { excludeAreas: [1] });
+    assertThrows(misspelt, InputError, 'did you mean "excludedAreas"');
+  }
+  assertThrows(() => level.nearest([0, 0, 0], { snapDistance: 9 }), InputError, "snapDistance");
   assertThrows(() => level.randomPoint(0.5), InputError, "seed");
   assertThrows(() => level.randomPoint(1, { excludedAreas: [64] }), InputError, "excludedAreas");
   assertThrows(() => level.beginPath([0, 0, 0], [1, 0, 1]).advance(0), InputError, "advance");

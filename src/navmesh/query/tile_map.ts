@@ -7,6 +7,7 @@ import { inCells, STEP_X, STEP_Z, TILE_LIMIT, tileKey } from "../grid.ts";
 import type { NavLink } from "../options.ts";
 import type { NavMeshData, NavTile } from "../tile.ts";
 import { UNIT_COSTS } from "./filter.ts";
+import { LinkIndex } from "./link_index.ts";
 import { nearestSpot } from "./nearest.ts";
 import { LiveTile, OFF_MESH, type Polygon, type Portal, type Spot } from "./polygon.ts";
 import { joinSeam } from "./seams.ts";
@@ -16,18 +17,17 @@ export class TileMap {
   readonly tileWidth: number;
   /** Rises with each swap. */
   version = 0;
-  links: readonly NavLink[];
+  links: LinkIndex;
   readonly #tiles = new Map<number, LiveTile>();
   readonly #climb: number;
-  /** By tile, the links with an end that may snap to it. */
-  #linksNear?: Map<number, Set<NavLink>>;
 
   constructor({ tiles, links, ...header }: NavMeshData) {
     this.header = header;
     this.tileWidth = header.settings.tileSize * header.settings.cellSize;
     this.#climb = inCells(header.settings).climb;
-    this.links = links;
-    this.swap(tiles.map((tile) => [tileKey(tile.x, tile.z), tile]), links);
+    this.links = new LinkIndex(header);
+    for (const link of links) this.links.add(link);
+    this.swap(tiles.map((tile) => [tileKey(tile.x, tile.z), tile]), this.links);
   }
 
   get tileCount(): number {
@@ -44,14 +44,13 @@ export class TileMap {
   }
 
   /** Replaces or removes tiles, by key, and replaces all links. */
-  swap(changes: Iterable<[number, NavTile | undefined]>, links: readonly NavLink[]): void {
+  swap(changes: Iterable<[number, NavTile | undefined]>, links: LinkIndex): void {
     for (const [key, tile] of changes) {
       // A neighbour may point to the old tile for long, which must not keep the old world alive.
       this.#tiles.get(key)?.unjoin();
       if (tile) this.#tiles.set(key, new LiveTile(tile, this.header.settings));
       else this.#tiles.delete(key);
     }
-    if (links !== this.links) this.#linksNear = undefined;
     this.links = links;
     this.version++;
   }
@@ -74,9 +73,9 @@ export class TileMap {
     return start && end && [start, end];
   }
 
-  linksNear({ data }: LiveTile): Iterable<NavLink> {
-    this.#linksNear ??= this.#sortLinksIntoTiles();
-    return this.#linksNear.get(tileKey(data.x, data.z)) ?? [];
+  /** The links with an end that may snap to this tile. */
+  linksNear({ data }: LiveTile): readonly NavLink[] {
+    return this.links.near(data.x, data.z);
   }
 
   #join(tile: LiveTile): void {
@@ -84,7 +83,7 @@ export class TileMap {
     const sides = STEP_X.map((dx, side) =>
       this.tileAt(tile.data.x + dx, tile.data.z + STEP_Z[side])
     );
-    const links = [...this.linksNear(tile)];
+    const links = this.linksNear(tile);
     if (links.length === 0 && tile.joinedTo?.every((other, side) => other === sides[side])) return;
 
     tile.unjoin();
@@ -103,23 +102,5 @@ export class TileMap {
         });
       }
     }
-  }
-
-  #sortLinksIntoTiles(): Map<number, Set<NavLink>> {
-    const { up, settings: { agentHeight: reach } } = this.header;
-    const near = new Map<number, Set<NavLink>>();
-    const tileOf = (value: number) =>
-      Math.max(-TILE_LIMIT, Math.min(TILE_LIMIT, Math.floor(value / this.tileWidth)));
-    for (const link of this.links) {
-      for (const [x, , z] of [toNav(link.from, up), toNav(link.to, up)]) {
-        for (let row = tileOf(z - reach); row <= tileOf(z + reach); row++) {
-          for (let column = tileOf(x - reach); column <= tileOf(x + reach); column++) {
-            const key = tileKey(column, row);
-            near.set(key, (near.get(key) ?? new Set<NavLink>()).add(link));
-          }
-        }
-      }
-    }
-    return near;
   }
 }

@@ -13,7 +13,8 @@ export interface Walk {
   share: number;
   /** The edge of `polygon` that stopped it, or -1. */
   wall: number;
-  /** The highest cost of a metre on the way. */
+  /** The lowest and the highest cost of a metre on the way. */
+  cheapest: number;
   dearest: number;
 }
 
@@ -26,8 +27,9 @@ const MAX_FAN = 64;
 export function walkStraight(map: TileMap, start: Spot, target: Vec3, costs: Costs): Walk {
   const x = start.position[0], z = start.position[2], dx = target[0] - x, dz = target[2] - z;
   const graze = GRAZE * map.header.settings.cellSize, length = Math.sqrt(dx * dx + dz * dz);
-  let { polygon } = start, share = 0, dearest = 1, turns = 0;
+  let { polygon } = start, share = 0, cheapest = Infinity, dearest = 1, turns = 0;
   for (;;) {
+    cheapest = Math.min(cheapest, costs[polygon.area]);
     dearest = Math.max(dearest, costs[polygon.area]);
 
     // The line leaves a convex polygon by the first edge that it crosses outward (Cyrus and Beck).
@@ -44,7 +46,9 @@ export function walkStraight(map: TileMap, start: Spot, target: Vec3, costs: Cos
       exit = crossing;
       wall = a;
     }
-    if (exit >= 1 || (1 - exit) * length <= graze) return { polygon, share: 1, wall: -1, dearest };
+    if (exit >= 1 || (1 - exit) * length <= graze) {
+      return { polygon, share: 1, wall: -1, cheapest, dearest };
+    }
 
     turns = exit > share ? 0 : turns + 1;
     share = Math.max(share, exit);
@@ -55,7 +59,7 @@ export function walkStraight(map: TileMap, start: Spot, target: Vec3, costs: Cos
       if (edge === OFF_MESH || !isOutward || costs[to.area] === Infinity) continue;
       if (squaredGap(ends, 0, 1, exitX, exitZ) <= graze * graze) next = to;
     }
-    if (!next || turns > MAX_FAN) return { polygon, share, wall, dearest };
+    if (!next || turns > MAX_FAN) return { polygon, share, wall, cheapest, dearest };
     polygon = next;
   }
 }

@@ -84,6 +84,8 @@ class Collector {
       yield this.#omit("dynamic", "it is dynamic");
     } else if (!geometry) {
       yield renderMesh && this.#omit("no collider", "it has a render mesh and no collider");
+    } else if (layer !== (layer & 31)) {
+      yield this.#omit("invalid", `its layer is ${layer}, and must be from 0 to 31`);
     } else if (((this.#selection.layerMask >>> layer) & 1) === 0) {
       yield this.#omit("layer", `its layer, ${layer}, is not in layerMask`);
     } else if (!Number.isInteger(area) || area < 0 || area > NOT_WALKABLE) {

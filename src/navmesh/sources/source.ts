@@ -22,8 +22,9 @@ export interface NavSource {
   /** Shared memory, which holds other sources too. */
   block: Float32Array;
   /**
-   * Where it starts in `block`. Triangles are nine numbers each, in runs. A half-space is its
-   * normal and offset, then the two corners of the box that it is clipped to.
+   * Where it starts in `block`. Triangles are nine numbers each, in runs of up to 32, and each run
+   * is led by its least x and z and its greatest x and z. A half-space is its normal and offset,
+   * then the two corners of the box that it is clipped to.
    */
   offset: number;
 }

@@ -1,0 +1,41 @@
+// Off-mesh links, listed under each tile that one of their ends may snap to.
+
+import { toNav } from "../frame.ts";
+import { TILE_LIMIT, tileKey } from "../grid.ts";
+import type { NavLink } from "../options.ts";
+import { type NavMeshData, sortedLinks } from "../tile.ts";
+
+const NO_LINKS: readonly NavLink[] = [];
+
+/** Links may be added in any order, and a few at a time. They come out in one order. */
+export class LinkIndex {
+  readonly #all: NavLink[] = [];
+  readonly #byTile = new Map<number, NavLink[]>();
+
+  constructor(private readonly mesh: Pick<NavMeshData, "up" | "settings">) {}
+
+  add(link: NavLink): void {
+    const { up, settings: { agentHeight: reach, tileSize, cellSize } } = this.mesh;
+    const tileOf = (value: number) =>
+      Math.max(-TILE_LIMIT, Math.min(TILE_LIMIT, Math.floor(value / (tileSize * cellSize))));
+    this.#all.push(link);
+    for (const [x, , z] of [toNav(link.from, up), toNav(link.to, up)]) {
+      for (let row = tileOf(z - reach); row <= tileOf(z + reach); row++) {
+        for (let column = tileOf(x - reach); column <= tileOf(x + reach); column++) {
+          const key = tileKey(column, row), listed = this.#byTile.get(key);
+          if (listed) listed.push(link);
+          else this.#byTile.set(key, [link]);
+        }
+      }
+    }
+  }
+
+  all(): NavLink[] {
+    return sortedLinks(this.#all);
+  }
+
+  near(x: number, z: number): readonly NavLink[] {
+    const listed = this.#byTile.get(tileKey(x, z));
+    return listed ? sortedLinks(listed) : NO_LINKS;
+  }
+}
