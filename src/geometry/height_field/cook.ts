@@ -18,7 +18,7 @@ export interface HeightFieldOptions {
   noBoundaryEdges?: boolean;
 }
 
-/** What a height field is cooked from. */
+/** What a height field is cooked from, or modified with. */
 export type HeightFieldInput = HeightBlock & {
   /** A whole number that is added to every height before it is scaled. Default: 0. */
   heightOffset?: number;
@@ -59,7 +59,7 @@ export function cookHeightField(
     rows,
     columns,
     samples: readSamples(input),
-    heightOffset: parseWith(offsetSchema, input.heightOffset, "heightOffset"),
+    heightOffset: offsetOf(input),
     activeEdges: new Uint8Array(rows * columns),
     pyramid: new Int16Array(pyramidLength(input)),
     minHeight: Infinity,
@@ -72,22 +72,25 @@ export function cookHeightField(
 }
 
 /** A copy of the field's samples, in a form that `cookHeightField` takes. */
-export function saveCells(field: HeightField): HeightSamples & { samples: Uint8Array } {
-  return { rows: field.rows, columns: field.columns, samples: bytesOf(field.samples).slice() };
+export function saveCells(
+  { rows, columns, samples, heightOffset }: HeightField,
+): HeightSamples & { samples: Uint8Array; heightOffset: number } {
+  return { rows, columns, samples: bytesOf(samples).slice(), heightOffset };
 }
 
 /**
- * Replaces a rectangle of samples in place, in a time that follows the block's size. Scenes that
- * hold the field must then update their bounds.
+ * Replaces a rectangle of samples in place, in a time that follows the block's size. The block's
+ * heights count from its own `heightOffset`, whatever the field's. Scenes that hold the field must
+ * then update their bounds.
  */
 export function modifyHeightField(
   field: HeightField,
-  block: HeightBlock,
+  block: HeightFieldInput,
   options: ModifyOptions,
 ): void {
   const { startRow, startColumn, shrinkBounds } = parseWith(modifySchema, options, "Modification");
   checkGridSize(block, 1);
-  const samples = readSamples(block);
+  const samples = readSamples(block, field.heightOffset - offsetOf(block));
   const clipped = (margin: number): SampleRange => ({
     firstRow: Math.max(0, startRow - margin),
     lastRow: Math.min(field.rows, startRow + block.rows + margin) - 1,
@@ -107,6 +110,10 @@ export function modifyHeightField(
   // A sample shapes the cells around it, and through them the edges one sample away.
   precompute(field, clipped(1));
   field.timestamp++;
+}
+
+function offsetOf({ heightOffset }: HeightFieldInput): number {
+  return parseWith(offsetSchema, heightOffset, "heightOffset");
 }
 
 function precompute(field: HeightField, range: SampleRange): void {

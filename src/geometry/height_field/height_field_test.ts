@@ -140,3 +140,32 @@ Deno.test("8- and 16-bit PNGs and .r16 files give the numbers that they hold", a
   await assertRejects(() => readHeightPng(png(low, 3)), InputError, "must be grey");
   assert(cookHeightField(readHeightR16(bytesOf(high), { columns: 3 })).heightOffset === 32768);
 });
+
+Deno.test("a field with heights above 32767 keeps them when it is saved and modified", () => {
+  const mapOf = (...heights) => readHeightR16(bytesOf(new Uint16Array(heights)), { rows: 2 });
+  const field = cookHeightField(mapOf(40000, 1, 2, 3, 4, 5));
+  assertEquals(cookHeightField(saveCells(field)), field);
+
+  const low = cookHeightField(mapOf(10, 11, 12, 13));
+  modifyHeightField(field, saveCells(low), { startRow: 0, startColumn: 1 });
+  modifyHeightField(field, mapOf(65535, 20), { startRow: 0, startColumn: 2 });
+  modifyHeightField(field, { rows: 1, columns: 1, heights: [50000] }, {
+    startRow: 1,
+    startColumn: 0,
+  });
+  assertEquals(heightsOf(field).map((height) => height + field.heightOffset), [
+    40000,
+    10,
+    65535,
+    50000,
+    12,
+    20,
+  ]);
+
+  const overflow = () => modifyHeightField(low, saveCells(field), { startRow: 0, startColumn: 0 });
+  assertThrows(
+    overflow,
+    InputError,
+    "samples[0]: expected a height from -65536 to -1, but is 7232",
+  );
+});

@@ -47,27 +47,35 @@ export function checkGridSize({ rows, columns }: HeightBlock, fewest: number): v
   }
 }
 
-/** A checked copy, in the layout of `HeightField.samples`. */
-export function readSamples(block: HeightBlock): Int16Array {
+/** A checked copy, in the layout of `HeightField.samples`, with each height `lowering` lower. */
+export function readSamples(block: HeightBlock, lowering = 0): Int16Array {
   const count = block.rows * block.columns;
+  const lowest = lowering - 0x8000, highest = lowering + 0x7fff;
   if ("samples" in block) {
     const bytes = packed(block.samples, 4, "samples");
     if (!(bytes instanceof Uint8Array)) throw new InputError("samples: expected a Uint8Array");
     checkLength("samples", bytes.length / 4, block);
     const samples = new Int16Array(new Uint8Array(bytes).buffer);
-    // PhysX keeps a flag of its own in the last bit.
-    for (let sample = 0; sample < count; sample++) samples[2 * sample + 1] &= 0x7fff;
+    for (let i = 0; i < count; i++) {
+      const height = samples[2 * i];
+      if (height < lowest || height > highest) {
+        refuse(`samples[${i}]`, `a height from ${lowest} to ${highest}`, height);
+      }
+      samples[2 * i] = height - lowering;
+      // PhysX keeps a flag of its own in the last bit.
+      samples[2 * i + 1] &= 0x7fff;
+    }
     return samples;
   }
 
-  const heightAt = reader(block, "heights", -0x8000, 0x7fff);
+  const heightAt = reader(block, "heights", lowest, highest);
   const material0At = reader(block, "materials0", 0, HOLE_MATERIAL);
   const material1At = reader(block, "materials1", 0, HOLE_MATERIAL);
   const flagAt = reader(block, "tessellationFlags", 0, 1);
   checkLength("heights", block.heights?.length ?? 0, block);
   const samples = new Int16Array(2 * count);
   for (let i = 0; i < count; i++) {
-    samples[2 * i] = heightAt(i);
+    samples[2 * i] = heightAt(i) - lowering;
     samples[2 * i + 1] = material0At(i) | flagAt(i) * TESSELLATION_FLAG | material1At(i) << 8;
   }
   return samples;
