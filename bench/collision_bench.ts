@@ -46,6 +46,10 @@ const ball = pointsInBall(100_000), points = new Float32Array(bunny.positions.fl
 bench("hull of 100,000 points", "exact", () => convexHull(ball));
 bench("hull of 100,000 points", "cooked", () => cookConvexMesh(ball));
 bench("hull of 100,000 points", "quantized", () => cookConvexMesh(ball, { quantizedCount: 64 }));
+for (const count of [310_000, 3_100_000]) {
+  const cloud = pointsInBall(count);
+  bench("growth with the points", count.toLocaleString("en"), () => cookConvexMesh(cloud));
+}
 const HULLS: Record<string, ConvexMeshOptions> = {
   "sliced to 255": {},
   "sliced to 32": { vertexLimit: 32 },

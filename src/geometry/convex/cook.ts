@@ -3,6 +3,7 @@
 import { parseWith } from "../../core/schema.ts";
 import { centerOf } from "../../math/bounds.ts";
 import { areaNormal, length, scale, type Vec3, vec3At } from "../../math/vec3.ts";
+import { refuse } from "../checks.ts";
 import { type Cloud, hullByInflation, hullByPlaneShifting, hullBySlicing } from "./algorithms.ts";
 import { type ConvexMesh, MAX_CONVEX_ELEMENTS } from "./convex_mesh.ts";
 import { finishConvexMesh } from "./finish.ts";
@@ -57,23 +58,34 @@ export function cookConvexMesh(
   points: PointCloud,
   options: ConvexMeshOptions = {},
 ): CookedConvexMesh {
-  return cook(readPoints(points), settingsOf(options));
+  const settings = settingsOf(options);
+  if (settings.algorithm !== "inflation" && settings.skinWidth !== undefined) {
+    refuse("skinWidth", "none without inflation or the safe strategy", settings.skinWidth);
+  }
+  return cook(readPoints(points), settings);
 }
 
 /**
  * Always makes a mesh: the hull, or else the inflated hull, which gives flat input a thickness, or
- * else a box `skinWidth` around the points.
+ * else a box `skinWidth` around the points. With `algorithm: "inflation"` it starts at the second.
  */
 export function cookConvexMeshSafe(
   points: PointCloud,
   options: ConvexMeshOptions = {},
 ): { strategy: "hull" | "inflated" | "box"; mesh: ConvexMesh } {
   const input = readPoints(points), settings = settingsOf(options);
-  const hull = cook(input, { ...settings, algorithm: "quickhull" }).mesh;
+  if (settings.vertexLimit < 8) {
+    refuse(
+      "vertexLimit",
+      "at least 8, since the safe strategy may end with a box",
+      settings.vertexLimit,
+    );
+  }
+  const hull = settings.algorithm === "quickhull" && cook(input, settings).mesh;
   if (hull) return { strategy: "hull", mesh: hull };
 
-  const vertexLimit = Math.max(8, settings.vertexLimit);
-  const inflated = cook(input, { ...settings, algorithm: "inflation", vertexLimit }).mesh;
+  const inflated =
+    cook(input, { ...settings, algorithm: "inflation", limitAlgorithm: "slicing" }).mesh;
   if (inflated) return { strategy: "inflated", mesh: inflated };
 
   const box = boxAround(input, WORLD_FRAME, skinWidthOf(settings));

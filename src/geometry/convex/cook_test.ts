@@ -243,3 +243,31 @@ Deno.test("a convex mesh comes back whole from its bytes", () => {
   const { mesh } = cookConvexMesh(randomPoints(seededRandom(9), 200));
   assertEquals(decodeConvexMesh(encodeConvexMesh(mesh)), mesh);
 });
+
+Deno.test("an option takes effect or is refused", () => {
+  const safe = cookConvexMeshSafe(CUBE, { algorithm: "inflation", skinWidth: 0.5 });
+  assertEquals([safe.strategy, safe.mesh.bounds.max], ["inflated", [1.5, 1.5, 1.5]]);
+  const debris = { vertexLimit: 4, limitAlgorithm: "planeShifting" };
+  assertThrows(
+    () => cookConvexMeshSafe(CUBE, debris),
+    InputError,
+    "vertexLimit: expected at least 8",
+  );
+  assertThrows(() => cookConvexMesh(CUBE, { skinWidth: 0.5 }), InputError, "skinWidth");
+  const unchecked = { validate: false, planeTolerance: 0.1 };
+  assertThrows(
+    () => cookConvexPolygons({ points: CUBE, polygons: [] }, unchecked),
+    InputError,
+    "planeTolerance",
+  );
+});
+
+// PhysX issue 421, at a tenth of its size. A pass that compared all pairs would take minutes.
+// bench/collision_bench.ts has the whole size.
+Deno.test("310,000 points, of which most are repeats, cook to the hull of the distinct ones", () => {
+  const random = seededRandom(9);
+  const points = new Float32Array(3 * 310_000).map(() => Math.floor(20 * random()));
+  const { mesh } = cookConvexMesh(points);
+  assertEquals(countsOf(mesh), [8, 6]);
+  assertAlmostEquals(mesh.massProperties.mass, 19 ** 3);
+});

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
 import { parseWith, strictObject } from "../../core/schema.ts";
 import { dot, length, subtract } from "../../math/vec3.ts";
-import { checkIndex } from "../checks.ts";
+import { checkIndex, refuse } from "../checks.ts";
 import { MAX_CONVEX_ELEMENTS } from "./convex_mesh.ts";
 import type { CookedConvexMesh } from "./cook.ts";
 import { finishConvexMesh } from "./finish.ts";
@@ -40,6 +40,9 @@ export function cookConvexPolygons(
   options: ConvexPolygonsOptions = {},
 ): CookedConvexMesh {
   const settings = parseWith(optionsSchema, options, "Convex mesh options");
+  if (!settings.validate && options.planeTolerance !== undefined) {
+    refuse("planeTolerance", "none when validate is false", options.planeTolerance);
+  }
   const solid = readPolytope(input);
   const reason = settings.validate ? polytopeProblem(solid, settings.planeTolerance) : undefined;
   if (reason) return { status: "invalidPolygons", reason };
