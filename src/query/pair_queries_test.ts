@@ -109,6 +109,7 @@ Deno.test("a solid deep in a mesh gets one move that clears it", () => {
 });
 
 // PlayCanvas pull request 9311.
+// PlayCanvas pull request 9311, and Rapier issue 243.
 Deno.test("geometries that share a mesh each keep their own scale, and face outward", () => {
   const { geometry } = surface(boxMesh([1, 1, 1]));
   for (const scale of [[1, 2, 1], [1, -3, 1], [-1, -0.5, -1]]) {
@@ -149,6 +150,15 @@ Deno.test("sweeps are as exact for a micron as for a thousand kilometres", () =>
     const hit = sweepGeometry(query, box([size, size, size]));
     assertAlmostEquals(hit.distance / size, 3 * Math.sqrt(3) - 1, 1e-9);
     assertNear(hit.normal, normalize([1, 1, 1]), 1e-7);
+  }
+});
+
+Deno.test("of two triangles that tie on a 100 km mesh, a sweep stops at the nearer", () => {
+  const sheet = (y) => [-1e5, y, -1e5, 0, y, 1e5, 1e5, y, -1e5], step = 2 ** -20;
+  for (const heights of [[0, step], [step, 0]]) {
+    const sheets = surface(meshOf(heights.flatMap(sheet)));
+    const hit = sweepGeometry({ ...ball(1, [0, 5, 0]), direction: DOWN }, sheets);
+    assertAlmostEquals(hit.distance, 4 - step, 1e-9);
   }
 });
 

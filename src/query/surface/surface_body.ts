@@ -99,8 +99,9 @@ export class SurfaceBody implements Body {
       if (cullsBacks && dot(frontOf(piece), direction) > PARALLEL) return;
       const travel = gjk.cast(solid, piece, direction, probe.limit);
       probe.learn(gjk.axis[0], gjk.axis[1], gjk.axis[2]);
-      if (travel === Infinity || !this.#beats(triangle, travel, best, distance, tie)) return;
-      best = triangle;
+      if (travel === Infinity) return;
+      if (this.#beats(triangle, travel, best, distance, tie)) best = triangle;
+      // A tie may go to the later triangle, but the solid stops at the earlier.
       distance = Math.min(distance, travel);
       probe.limit = Math.min(far, distance + tie);
     });
