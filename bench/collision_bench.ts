@@ -1,6 +1,7 @@
 import bunny from "bunny";
 import {
   closestPointOn,
+  CollisionWorld,
   convexHull,
   type ConvexMeshOptions,
   cookConvexMesh,
@@ -122,3 +123,24 @@ for (const [name, geometry] of Object.entries(SOLIDS)) {
   benchEach("penetrations", (solid) => geometryPenetration(solid, target));
   benchEach("contacts", (solid) => geometryContacts(solid, target, { contactDistance: 0.04 }));
 }
+
+// A frame in which one actor moves among many that stand still.
+
+const world = new CollisionWorld();
+for (let i = 0; i < 5000; i++) {
+  const position = [3 * (i % 70), 0, 3 * Math.floor(i / 70)] as const;
+  world.addActor({ shapes: [{ geometry: SOLIDS.boxes }], position });
+}
+const mover = world.addActor({ shapes: [{ geometry: SOLIDS.capsules }], dynamic: true });
+let frame = 0;
+function benchFrame(name: string, work: () => unknown): void {
+  bench("move one of 5,000 actors", name, () => {
+    world.setPose(mover, { position: [frame++ % 200, 1.4, 0] });
+    return work();
+  });
+}
+benchFrame(
+  "and cast a ray",
+  () => world.query.raycast({ origin: [0, 9, 0], direction: [0, -1, 0] }),
+);
+benchFrame("and find contacts", () => world.contacts());

@@ -1,19 +1,36 @@
 import { InputError } from "../core/errors.ts";
-import type { Triangles } from "../mesh/mesh.ts";
-import { checkNonZero, checkNotNegative, checkPositive, checkVector, refuse } from "./checks.ts";
+import {
+  checkMembers,
+  checkNonZero,
+  checkNotNegative,
+  checkPositive,
+  checkVector,
+  refuse,
+} from "./checks.ts";
 import type { Geometry, MeshScale } from "./geometry.ts";
 import { LARGEST_SCALE, SMALLEST_SCALE } from "./primitive_schemas.ts";
 
+const MEMBERS: Record<Geometry["type"], string[]> = {
+  sphere: ["type", "radius"],
+  capsule: ["type", "radius", "halfHeight"],
+  box: ["type", "halfExtents"],
+  plane: ["type"],
+  convexMesh: ["type", "mesh", "scale", "scaleRotation", "tightBounds", "maxMargin"],
+  triangleMesh: ["type", "mesh", "scale", "scaleRotation", "doubleSided"],
+  heightField: ["type", "field", "rowScale", "columnScale", "heightScale", "doubleSided"],
+};
+
 /** Throws an `InputError`, with the parameter's name and value, unless the geometry is valid. */
-export function checkGeometry(geometry: Geometry<Triangles>, where = "Geometry"): void {
+export function checkGeometry(geometry: Geometry, where = "Geometry"): void {
   try {
     checkParameters(geometry);
+    checkMembers(geometry, MEMBERS[geometry.type]);
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
   }
 }
 
-function checkParameters(geometry: Geometry<Triangles>): void {
+function checkParameters(geometry: Geometry): void {
   switch (geometry?.type) {
     case "sphere":
       return checkPositive(geometry.radius, "radius");
@@ -26,20 +43,24 @@ function checkParameters(geometry: Geometry<Triangles>): void {
     case "plane":
       return;
     case "convexMesh":
-      if (!geometry.mesh?.planes) refuse("mesh", "a cooked convex mesh", geometry.mesh);
+      if (!geometry.mesh?.planes) refuseUncooked("mesh", "the mesh in cookConvexMesh's result");
       if (geometry.maxMargin !== undefined) checkNotNegative(geometry.maxMargin, "maxMargin");
       return checkScale(geometry, false);
     case "triangleMesh":
-      if (!geometry.mesh?.positions) refuse("mesh", "a triangle mesh", geometry.mesh);
+      if (!geometry.mesh?.bvh) refuseUncooked("mesh", "the mesh in cookTriangleMesh's result");
       return checkScale(geometry, true);
     case "heightField":
-      if (!geometry.field?.pyramid) refuse("field", "a cooked height field", geometry.field);
+      if (!geometry.field?.pyramid) refuseUncooked("field", "cookHeightField's result");
       checkPositive(geometry.rowScale, "rowScale");
       checkPositive(geometry.columnScale, "columnScale");
       return checkPositive(geometry.heightScale, "heightScale");
     default:
       refuse("type", "a kind of geometry", (geometry as { type?: unknown } | undefined)?.type);
   }
+}
+
+function refuseUncooked(name: string, expectation: string): never {
+  throw new InputError(`${name}: is not cooked; give ${expectation}`);
 }
 
 function checkScale({ scale, scaleRotation }: MeshScale, mayMirror: boolean): void {

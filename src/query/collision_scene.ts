@@ -1,5 +1,9 @@
+import { InputError } from "../core/errors.ts";
+import { checkGeometry } from "../geometry/check_geometry.ts";
+import { checkIndex } from "../geometry/checks.ts";
 import type { Geometry } from "../geometry/geometry.ts";
-import type { Mat4 } from "../math/transform.ts";
+import { columnOf, invertTransform, type Mat4 } from "../math/transform.ts";
+import { dot } from "../math/vec3.ts";
 
 /** A cooked geometry, placed in the world. */
 export interface Collider {
@@ -11,7 +15,7 @@ export interface Collider {
   name: string;
   /** Its shape. */
   geometry: Geometry;
-  /** From the geometry to the world. */
+  /** From the geometry to the world. It must not scale a sphere, a capsule or a plane. */
   transform: Mat4;
   /** The names of the materials that a mesh's material indices refer to. */
   materials: string[];
@@ -25,4 +29,27 @@ export interface Collider {
 export interface CollisionScene {
   /** In order of object, and then of part. */
   colliders: Collider[];
+}
+
+/** Throws an `InputError` that names the object, unless queries can be asked of the collider. */
+export function checkCollider({ object, geometry, transform, layer }: Collider): void {
+  const where = `Object ${object}`, { type } = geometry;
+  checkGeometry(geometry, where);
+  checkIndex(layer, 32, `${where}: layer`);
+  if (!invertTransform(transform)) {
+    throw new InputError(`${where}: its transform [${transform}] has no inverse`);
+  }
+  if ((type === "sphere" || type === "capsule" || type === "plane") && !keepsLengths(transform)) {
+    throw new InputError(
+      `${where}: a ${type} cannot be scaled, but its transform is [${transform}]`,
+    );
+  }
+}
+
+/** To within the rounding of a matrix that was made in float32. */
+function keepsLengths(m: Mat4): boolean {
+  const axes = [0, 1, 2].map((axis) => columnOf(m, axis));
+  return axes.every((axis, i) =>
+    Math.abs(dot(axis, axis) - 1) < 1e-6 && Math.abs(dot(axis, axes[(i + 1) % 3])) < 1e-6
+  );
 }

@@ -4,6 +4,7 @@ import { assert, assertAlmostEquals, assertEquals, assertThrows } from "@std/ass
 import { InputError } from "../core/errors.ts";
 import { boxMesh } from "../geometry/tessellate.ts";
 import { seededRandom } from "../math/random.ts";
+import { composeTransform, IDENTITY } from "../math/transform.ts";
 import { rotationAbout } from "../math/trig.ts";
 import { addScaled, normalize } from "../math/vec3.ts";
 import { assertNear } from "../testing/geometries.ts";
@@ -16,6 +17,7 @@ import {
   geometryPenetration,
   getTriangle,
   raycastGeometry,
+  SceneQuery,
   sweepGeometry,
 } from "./mod.ts";
 
@@ -171,6 +173,10 @@ Deno.test("an empty mesh is never hit", () => {
 
 Deno.test("a bad parameter is refused with its name and its value", () => {
   const sweep = (more) => () => sweepGeometry({ ...ball(1), direction: DOWN, ...more }, TRIANGLE);
+  const sceneWith = (more) =>
+    new SceneQuery({
+      colliders: [{ object: 7, ...ball(1), transform: IDENTITY, layer: 0, ...more }],
+    });
   const refusals = [
     [sweep(ball(-2)), "radius: expected a finite number above 0, but is -2"],
     [sweep(box([1, 0, 1])), "halfExtents[1]: expected a finite number above 0, but is 0"],
@@ -184,6 +190,25 @@ Deno.test("a bad parameter is refused with its name and its value", () => {
       "a triangleMesh and a plane",
     ],
     [() => closestPointOn(surface(boxMesh([1, 1, 1]), { scale: [1, 0, 1] }), DOWN), "[1, 0, 1]"],
+    [sweep({ geometry: { type: "sphere", radius: 1, scale: [2, 2, 2] } }), 'unknown key "scale"'],
+    [
+      () => closestPointOn({ geometry: { type: "triangleMesh", mesh: boxMesh([1, 1, 1]) } }, DOWN),
+      "mesh: is not cooked",
+    ],
+    // FCL issue 574 asks for this, and PhysX does not have it either.
+    [() => geometryPenetration(TRIANGLE, TRIANGLE), "a triangleMesh and a triangleMesh"],
+    [
+      () => sceneWith({ layer: 40 }),
+      "Object 7: layer: expected a whole number from 0 to 31, but is 40",
+    ],
+    [
+      () => sceneWith({ transform: composeTransform({ scale: [2, 2, 2] }) }),
+      "Object 7: a sphere cannot be scaled",
+    ],
+    [
+      () => sceneWith({}).updateBounds([1]),
+      "changed: expected a whole number from 0 to 0, but is 1",
+    ],
     [() => getTriangle(TRIANGLE, 1), "triangle: expected one of the triangleMesh's, but is 1"],
   ];
   for (const [work, message] of refusals) assertThrows(work, InputError, message);

@@ -139,7 +139,7 @@ Deno.test("distances from points, masses and inertias are PhysX's", () => {
       const squared = physx.pointDistance(toVector(point), ...inPhysx(solid), new px.PxVec3());
       assertAlmostEquals(closestPointOn(solid, point).distance, Math.sqrt(squared), 1e-4, type);
 
-      const geometry = { ...solid.geometry, scaleRotation: undefined };
+      const { scaleRotation: _, ...geometry } = solid.geometry;
       const ours = massProperties({ geometry });
       const theirs = new px.PxMassProperties(toGeometry(geometry));
       assertAlmostEquals(ours.mass, theirs.mass, 1e-3 * ours.mass, type);

@@ -1,14 +1,9 @@
-import { buildBvh } from "../bvh/build.ts";
-import { InputError } from "../core/errors.ts";
-import { checkGeometry } from "../geometry/check_geometry.ts";
-import { checkMask } from "../geometry/checks.ts";
-import { reachOf } from "../geometry/convex/points.ts";
-import { boundsUnder } from "../geometry/world_bounds.ts";
-import { isEmpty, padded, storeBounds } from "../math/bounds.ts";
-import { IDENTITY, invertTransform } from "../math/transform.ts";
+import { checkIndex, checkMask } from "../geometry/checks.ts";
+import { IDENTITY } from "../math/transform.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { Body, Touch } from "./body.ts";
-import type { Collider, CollisionScene } from "./collision_scene.ts";
+import { ColliderTree } from "./collider_tree.ts";
+import { checkCollider, type Collider, type CollisionScene } from "./collision_scene.ts";
 import { contactsWith, readContactOptions } from "./contact/contacts.ts";
 import type { ContactManifold, ContactOptions } from "./contact/types.ts";
 import { Solid } from "./convex/solid.ts";
@@ -30,8 +25,7 @@ import {
   readPoint,
   readSolid,
 } from "./requests.ts";
-import { type BoxTree, type Probe, walkTree } from "./tree_walk.ts";
-import { FloatTree } from "./trees.ts";
+import type { Probe } from "./tree_walk.ts";
 import { findWayOut } from "./way_out.ts";
 
 /** Which colliders a query sees. */
@@ -55,11 +49,8 @@ const AT_REST: Vec3 = [0, 0, 0];
 export class SceneQuery {
   readonly #scene: CollisionScene;
   #colliders: Collider[] = [];
-  #bodies: Body[] = [];
-  /** The colliders that the tree is over, in leaf order, and the planes, which no box can hold. */
-  #bounded: number[] = [];
-  #unbounded: number[] = [];
-  #tree!: BoxTree;
+  readonly #bodies: Body[] = [];
+  #tree!: ColliderTree;
 
   /** Builds a tree over the colliders. Their meshes have their own already. */
   constructor(scene: CollisionScene) {
@@ -67,22 +58,26 @@ export class SceneQuery {
     this.updateBounds();
   }
 
-  /** Call it after a mesh is refitted, a height field is modified, or the colliders change. */
-  updateBounds(): void {
+  /**
+   * Call it after a mesh is refitted, a height field is modified, or the colliders change. Given the
+   * places in `colliders` of all that changed, it reads only those, which is much faster.
+   */
+  updateBounds(changed?: readonly number[]): void {
     const colliders = [...this.#scene.colliders];
-    const bodies = colliders.map(checkedBody), bounded: number[] = [], unbounded: number[] = [];
-    const boxes = new Float32Array(6 * colliders.length);
-    colliders.forEach(({ geometry, transform }, index) => {
-      const bounds = boundsUnder(geometry, transform);
-      if (bounds && isEmpty(bounds)) return;
-      if (!bounds || reachOf(bounds) > 1e38) return unbounded.push(index);
-      // The padding holds what a collider touches within rounding.
-      storeBounds(boxes, bounded.push(index) - 1, padded(bounds, 1e-10 * reachOf(bounds)));
-    });
-    const { bvh, order } = buildBvh(boxes.subarray(0, 6 * bounded.length), { leafSize: 1 });
-    [this.#colliders, this.#bodies, this.#unbounded] = [colliders, bodies, unbounded];
-    this.#bounded = Array.from(order, (box) => bounded[box]);
-    this.#tree = new FloatTree(bvh);
+    const isPartial = changed !== undefined && colliders.length === this.#colliders.length;
+    const stale = isPartial ? changed : [...colliders.keys()];
+    for (const index of stale) {
+      checkIndex(index, colliders.length, "changed");
+      checkCollider(colliders[index]);
+    }
+    this.#colliders = colliders;
+    this.#bodies.length = colliders.length;
+    for (const index of stale) {
+      this.#bodies[index] = bodyOf(colliders[index].geometry, colliders[index].transform);
+    }
+    if (!isPartial || !this.#tree.refit(colliders, changed)) {
+      this.#tree = new ColliderTree(colliders);
+    }
   }
 
   /** The nearest hit of a ray. */
@@ -161,21 +156,13 @@ export class SceneQuery {
 
   #visit(probe: Probe, { mask = ~0 }: LayerFilter, visit: (index: number) => void): void {
     checkMask(mask, "mask");
-    const visitIfSeen = (index: number) => {
+    this.#tree.walk(probe, (index) => {
       if (mask >>> this.#colliders[index].layer & 1) visit(index);
-    };
-    this.#unbounded.forEach(visitIfSeen);
-    walkTree(this.#tree, probe, (item) => visitIfSeen(this.#bounded[item]));
+    });
   }
 
   #idOf(index: number): ColliderId {
     const { object, part } = this.#colliders[index];
     return part === undefined ? { object } : { object, part };
   }
-}
-
-function checkedBody({ object, geometry, transform }: Collider): Body {
-  checkGeometry(geometry, `Object ${object}`);
-  if (invertTransform(transform)) return bodyOf(geometry, transform);
-  throw new InputError(`Object ${object}: its transform [${transform}] has no inverse`);
 }

@@ -25,7 +25,7 @@ const hull = strictObject({
   points: z.array(z.number()),
   vertexLimit: z.int().min(8).max(255).optional(),
   ...convexMeshFields,
-});
+}).omit({ tightBounds: true });
 const solidSchema = z.discriminatedUnion("type", [sphere, capsule, box, hull]);
 
 const mask = z.int().min(-(2 ** 31)).max(2 ** 32 - 1).optional();

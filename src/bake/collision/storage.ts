@@ -4,7 +4,6 @@ import { Container } from "../../container/read.ts";
 import { type Contents, type NamedArrays, prefixed } from "../../container/write.ts";
 import { memoize } from "../../core/arrays.ts";
 import { parseWith } from "../../core/schema.ts";
-import { checkGeometry } from "../../geometry/check_geometry.ts";
 import type { ConvexMesh } from "../../geometry/convex/convex_mesh.ts";
 import { convexMeshArrays, readConvexMesh } from "../../geometry/convex/storage.ts";
 import type { Geometry } from "../../geometry/geometry.ts";
@@ -24,7 +23,7 @@ import {
 import { readTriangleMesh, triangleMeshArrays } from "../../geometry/triangle_mesh/storage.ts";
 import type { TriangleMesh } from "../../geometry/triangle_mesh/triangle_mesh.ts";
 import { invertTransform } from "../../math/transform.ts";
-import type { Collider, CollisionScene } from "../../query/collision_scene.ts";
+import { checkCollider, type Collider, type CollisionScene } from "../../query/collision_scene.ts";
 import type { CookedScene } from "./cook_scene.ts";
 
 export const COLLISION_FORMAT: Format = { kind: "collision", version: 1 };
@@ -74,6 +73,7 @@ export function cookedDataOf(
 }
 
 export function storeCollision(scene: CookedScene): Pick<Contents, "info" | "arrays"> {
+  scene.colliders.forEach(checkCollider);
   // Adding zero turns a minus zero into zero, so that equal transforms have equal bytes.
   const matrices = scene.colliders.flatMap(({ transform }) => transform);
   const arrays: NamedArrays = { transforms: Float64Array.from(matrices, (x) => x + 0) };
@@ -91,7 +91,6 @@ export function storeCollision(scene: CookedScene): Pick<Contents, "info" | "arr
 
   const colliders = scene.colliders.map(({ transform: _, ...collider }) => {
     const { geometry } = collider;
-    checkGeometry(geometry, `Object ${collider.object}`);
     const stored: Record<string, unknown> = { ...geometry };
     if ("mesh" in geometry) stored.mesh = numbers.get(geometry.mesh);
     if ("field" in geometry) stored.field = numbers.get(geometry.field);

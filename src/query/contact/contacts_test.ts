@@ -37,7 +37,10 @@ const FLOORS = [
   surface(GRID),
   terrain(flatField(), [-4, 0, -4]),
 ];
-const exact = (placed) => ({ ...placed, geometry: { ...placed.geometry, maxMargin: 0 } });
+const exact = (placed) =>
+  placed.geometry.type === "convexMesh"
+    ? { ...placed, geometry: { ...placed.geometry, maxMargin: 0 } }
+    : placed;
 const deepest = (manifolds) => Math.min(...manifolds.map(({ points }) => points[0].separation));
 const cornersOf = ({ points }) =>
   points.map(({ position }) => position.map((x) => Math.round(1e6 * x) / 1e6 + 0).join()).sort();

@@ -1,9 +1,11 @@
 // Which shapes of a world meet: their contacts, and what is in each trigger.
 
 import { reachOf } from "../../geometry/convex/points.ts";
+import type { Geometry } from "../../geometry/geometry.ts";
+import { combinePoses, poseTransform } from "../../geometry/pose.ts";
 import { boundsUnder } from "../../geometry/world_bounds.ts";
 import { type Bounds, isEmpty, padded, union } from "../../math/bounds.ts";
-import { columnOf } from "../../math/transform.ts";
+import { columnOf, type Mat4 } from "../../math/transform.ts";
 import { addScaled, normalize, type Vec3 } from "../../math/vec3.ts";
 import type { Collider } from "../collision_scene.ts";
 import { contactsBetween, type ContactSettings } from "../contact/contacts.ts";
@@ -11,7 +13,7 @@ import type { ContactManifold } from "../contact/types.ts";
 import { isSolid, type SolidGeometry, solidOf } from "../convex/solid.ts";
 import { bodyOf, solidFirst } from "../requests.ts";
 import { EVERYWHERE, touchingPairs } from "./broad_phase.ts";
-import type { Shape } from "./shape.ts";
+import type { Shape, WorldActor } from "./shape.ts";
 
 /** A shape of a world, named as its queries name it. */
 export interface ShapeId {
@@ -45,6 +47,28 @@ export interface TriggerEvent {
 export interface PlacedShape extends Collider {
   part: number;
   shape: Required<Shape<unknown>>;
+  /** It holds all that the shape can touch within its contact offset. */
+  box: Bounds;
+}
+
+export function placeShapes(object: number, actor: WorldActor<unknown>): PlacedShape[] {
+  return actor.shapes.map((shape, part) => {
+    const { geometry, layer, contactOffset } = shape, { dynamic } = actor;
+    const transform = poseTransform(combinePoses(actor, shape.localPose));
+    const box = boxOf(geometry, transform, contactOffset);
+    return {
+      object,
+      part,
+      name: "",
+      materials: [],
+      geometry,
+      transform,
+      layer,
+      dynamic,
+      shape,
+      box,
+    };
+  });
 }
 
 export function findContacts(
@@ -52,10 +76,9 @@ export function findContacts(
   heightFieldContacts: ContactSettings["heightFieldContacts"],
 ): ShapeContact[] {
   const solid = shapes.filter(({ shape }) => !shape.trigger);
-  const boxes = solid.map((placed) => {
-    const box = boxOf(placed, placed.shape.contactOffset);
-    return heightFieldContacts === "legacy" ? withThickness(box, placed) : box;
-  });
+  const boxes = solid.map((placed) =>
+    heightFieldContacts === "legacy" ? withThickness(placed) : placed.box
+  );
   return touchingPairs(boxes, (a, b) => canMeet(solid[a], solid[b])).flatMap(([i, j]) => {
     const a = solid[i], b = solid[j];
     const manifolds = contactsBetween(a, b, {
@@ -72,7 +95,7 @@ export function findTriggered(shapes: PlacedShape[]): Map<string, Omit<TriggerEv
   const isWanted = (a: number, b: number) =>
     shapes[a].shape.trigger !== shapes[b].shape.trigger && canMeet(shapes[a], shapes[b]);
   const found = new Map<string, Omit<TriggerEvent, "type">>();
-  for (const [i, j] of touchingPairs(shapes.map((placed) => boxOf(placed, 0)), isWanted)) {
+  for (const [i, j] of touchingPairs(shapes.map(({ box }) => box), isWanted)) {
     const a = shapes[i], b = shapes[j];
     if (!overlap(a, b)) continue;
     const [trigger, other] = (a.shape.trigger ? [a, b] : [b, a]).map(idOf);
@@ -92,7 +115,7 @@ function overlap(a: PlacedShape, b: PlacedShape): boolean {
   return bodyOf(other.geometry, other.transform).overlaps(solid);
 }
 
-function boxOf({ geometry, transform }: PlacedShape, margin: number): Bounds {
+function boxOf(geometry: Geometry, transform: Mat4, margin: number): Bounds {
   const bounds = boundsUnder(geometry, transform);
   if (!bounds) return EVERYWHERE;
   // The padding holds what a shape touches within rounding.
@@ -100,7 +123,7 @@ function boxOf({ geometry, transform }: PlacedShape, margin: number): Bounds {
 }
 
 /** A legacy height field's box reaches down through its thickness. */
-function withThickness(box: Bounds, { geometry, transform }: PlacedShape): Bounds {
+function withThickness({ geometry, transform, box }: PlacedShape): Bounds {
   if (geometry.type !== "heightField") return box;
   const up = normalize(columnOf(transform, 1));
   const lowered = (corner: Vec3) => addScaled(corner, up, geometry.field.thickness);

@@ -1,7 +1,13 @@
 // Shapes and actors: what a program says about them, and what a world keeps.
 
 import { checkGeometry } from "../../geometry/check_geometry.ts";
-import { checkFinite, checkIndex, checkNotNegative, refuse } from "../../geometry/checks.ts";
+import {
+  checkFinite,
+  checkIndex,
+  checkMembers,
+  checkNotNegative,
+  refuse,
+} from "../../geometry/checks.ts";
 import type { ConvexMesh } from "../../geometry/convex/convex_mesh.ts";
 import type { Geometry } from "../../geometry/geometry.ts";
 import {
@@ -49,6 +55,15 @@ export interface WorldActor<Material = string> extends Required<Actor<Material>>
 export type SharedData = ConvexMesh | TriangleMesh | HeightField;
 
 const CONTACT_OFFSET_SHARE = 0.02;
+const SHAPE_MEMBERS: (keyof Shape)[] = [
+  "geometry",
+  "localPose",
+  "materials",
+  "trigger",
+  "layer",
+  "contactOffset",
+  "restOffset",
+];
 
 export function sharedDataOf(geometry: Geometry): SharedData | undefined {
   if (geometry.type === "heightField") return geometry.field;
@@ -63,6 +78,7 @@ export function readShape<Material>(
 ): Required<Shape<Material>> {
   const { geometry, localPose = {}, materials = [], trigger = false, layer = 0 } = shape;
   const { contactOffset = CONTACT_OFFSET_SHARE * toleranceLength, restOffset = 0 } = shape;
+  checkMembers(shape, SHAPE_MEMBERS);
   checkGeometry(geometry);
   if (isDynamic && geometry.type === "plane") {
     refuse("dynamic", "false for an actor with a plane", true);

@@ -1,22 +1,18 @@
 import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
 import { parseWith, strictObject } from "../../core/schema.ts";
-import { checkIndex, refuse } from "../../geometry/checks.ts";
+import { checkIndex, checkMembers, refuse } from "../../geometry/checks.ts";
 import { massProperties } from "../../geometry/mass.ts";
 import type { MassProperties } from "../../geometry/mass_integrals.ts";
-import {
-  checkedPose,
-  combinePoses,
-  type PlacedGeometry,
-  type Pose,
-  poseTransform,
-} from "../../geometry/pose.ts";
+import { checkedPose, combinePoses, type PlacedGeometry, type Pose } from "../../geometry/pose.ts";
+import type { CollisionScene } from "../collision_scene.ts";
 import type { Feature } from "../hits.ts";
 import { type ColliderId, SceneQuery } from "../scene_query.ts";
 import {
   findContacts,
   findTriggered,
   type PlacedShape,
+  placeShapes,
   type ShapeContact,
   type TriggerEvent,
 } from "./pairs.ts";
@@ -53,9 +49,12 @@ export class CollisionWorld<Material = string> {
   #added = 0;
   #triggered = new Map<string, Omit<TriggerEvent, "type">>();
 
-  // Both are made when they are next needed after a change.
-  #placed?: PlacedShape[];
+  /** Each actor's shapes in the world. */
+  readonly #placed = new Map<number, PlacedShape[]>();
+  readonly #scene: CollisionScene = { colliders: [] };
+  /** It follows the actors that were `#moved`, and is made again after any other change. */
   #query?: SceneQuery;
+  readonly #moved = new Set<number>();
 
   /** Makes an empty world. */
   constructor(options: CollisionWorldOptions = {}) {
@@ -64,6 +63,7 @@ export class CollisionWorld<Material = string> {
 
   /** Gives the actor's number, which results report as `object`. Numbers are never used again. */
   addActor(actor: Actor<Material>): number {
+    checkMembers(actor, ["shapes", "position", "rotation", "dynamic"]);
     const { shapes, dynamic = false } = actor;
     if (!Array.isArray(shapes)) refuse("shapes", "a list", shapes);
     const checked = shapes.map((shape, part) => this.#readShape(shape, part, dynamic));
@@ -86,7 +86,8 @@ export class CollisionWorld<Material = string> {
   setPose(object: number, pose: Pose): void {
     const actor = this.actor(object);
     const { position = actor.position, rotation = actor.rotation } = pose;
-    this.#replace(object, { ...actor, ...checkedPose({ position, rotation }) });
+    this.#place(object, { ...actor, ...checkedPose({ position, rotation }) });
+    this.#moved.add(object);
   }
 
   /** Changes some members of a shape, such as its geometry or its rest offset. */
@@ -98,7 +99,8 @@ export class CollisionWorld<Material = string> {
 
   /** Call it after a mesh is refitted or a height field is modified. */
   updateBounds(): void {
-    this.#placed = this.#query = undefined;
+    for (const [object, actor] of this.#actors) this.#place(object, actor);
+    this.#query = undefined;
   }
 
   /** How many of this world's shapes use a mesh or a height field. */
@@ -128,9 +130,12 @@ export class CollisionWorld<Material = string> {
 
   /** Queries on every shape but the triggers, as the world is now. Get it again after a change. */
   get query(): SceneQuery {
-    return this.#query ??= new SceneQuery({
-      colliders: this.#shapes().filter(({ shape }) => !shape.trigger),
-    });
+    if (this.#query && this.#moved.size === 0) return this.#query;
+    const colliders = this.#scene.colliders = this.#shapes().filter(({ shape }) => !shape.trigger);
+    const changed = [...colliders.keys()].filter((i) => this.#moved.has(colliders[i].object));
+    this.#query?.updateBounds(changed);
+    this.#moved.clear();
+    return this.#query ??= new SceneQuery(this.#scene);
   }
 
   /** Every pair of shapes within their contact offsets, of which one is dynamic and one a solid. */
@@ -163,10 +168,16 @@ export class CollisionWorld<Material = string> {
   #replace(object: number, actor: WorldActor<Material> | undefined): void {
     this.#count(this.#actors.get(object), -1);
     this.#count(actor, 1);
-    Object.freeze(actor?.shapes);
-    if (actor) this.#actors.set(object, Object.freeze(actor));
-    else this.#actors.delete(object);
-    this.updateBounds();
+    this.#query = undefined;
+    if (actor) return this.#place(object, actor);
+    this.#actors.delete(object);
+    this.#placed.delete(object);
+  }
+
+  #place(object: number, actor: WorldActor<Material>): void {
+    this.#placed.set(object, placeShapes(object, actor));
+    Object.freeze(actor.shapes);
+    this.#actors.set(object, Object.freeze(actor));
   }
 
   #count(actor: WorldActor<Material> | undefined, change: number): void {
@@ -180,18 +191,8 @@ export class CollisionWorld<Material = string> {
   }
 
   #shapes(): PlacedShape[] {
-    return this.#placed ??= [...this.#actors].flatMap(([object, actor]) =>
-      actor.shapes.map((shape, part) => ({
-        object,
-        part,
-        name: "",
-        materials: [],
-        geometry: shape.geometry,
-        transform: poseTransform(combinePoses(actor, shape.localPose)),
-        layer: shape.layer,
-        dynamic: actor.dynamic,
-        shape,
-      }))
-    );
+    const shapes: PlacedShape[] = [];
+    for (const placed of this.#placed.values()) shapes.push(...placed);
+    return shapes;
   }
 }

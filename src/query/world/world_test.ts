@@ -10,6 +10,7 @@ import {
   cookTriangleMesh,
   geometryContacts,
   modifyHeightField,
+  raycastGeometry,
   refitTriangleMesh,
 } from "../mod.ts";
 
@@ -174,5 +175,33 @@ Deno.test("a world copies what it is given, and refuses what is not valid", () =
     "layer: expected a whole number from 0 to 31",
   );
   assertThrows(add({ geometry, restOffset: 1 }), InputError, "contactOffset of 0.02, but is 1");
+  assertThrows(add({ geometry, triger: true }), InputError, 'did you mean "trigger"?');
+  assertThrows(() => world.addActor({ shapes: [], layer: 1 }), InputError, 'unknown key "layer"');
   assertThrows(() => world.setPose(object + 1, {}), InputError, "an actor of this world, but is 1");
+});
+
+Deno.test("queries follow actors as they move, come and go, through refits and new trees", () => {
+  const random = seededRandom(2), world = new CollisionWorld(), objects = [];
+  const add = (type) => {
+    const { geometry, ...pose } = randomPlaced(type, random, 5);
+    objects.push(
+      world.addActor({ shapes: [{ geometry: BOX, trigger: true }, { geometry }], ...pose }),
+    );
+  };
+  for (let i = 0; i < 21; i++) add(ALL_TYPES[i % 7]);
+  for (let step = 1; step <= 200; step++) {
+    const object = objects[Math.floor(random() * objects.length)];
+    const { position, rotation } = randomPlaced("sphere", random, 20);
+    world.setPose(object, { position, rotation });
+    if (step % 50 === 0) world.removeActor(objects.shift());
+    if (step % 70 === 0) add("box");
+
+    const ray = { origin: [position[0], position[1] + 3, position[2]], direction: [0, -1, 0] };
+    const distanceTo = (object) =>
+      raycastGeometry(ray, world.placedGeometry({ object, part: 1 }))?.distance ?? Infinity;
+    assertEquals(
+      world.query.raycast(ray)?.distance ?? Infinity,
+      Math.min(...objects.map(distanceTo)),
+    );
+  }
 });
