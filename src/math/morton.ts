@@ -1,8 +1,10 @@
 // Morton codes of 10 bits an axis, with x in the lowest bit. `shaders/math/morton.wgsl` is the same.
 
+const SPREAD = Int32Array.from({ length: 1024 }, (_, value) => spreadBits(value));
+
 /** Interleaves three whole numbers below 1024. */
 export function mortonEncode(x: number, y: number, z: number): number {
-  return spreadBits(x) | (spreadBits(y) << 1) | (spreadBits(z) << 2);
+  return SPREAD[x] | (SPREAD[y] << 1) | (SPREAD[z] << 2);
 }
 
 /** The coordinate along `axis` (0, 1 or 2) that a code holds. */

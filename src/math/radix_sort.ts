@@ -34,8 +34,8 @@ export function radixSort(pairs: KeyedValues, keyBits = 32, spare?: KeyedValues)
     for (let i = 0; i < count; i++) starts[(keys[i] >>> shift) & mask]++;
     exclusiveScan(starts);
     for (let i = 0; i < count; i++) {
-      const place = starts[(keys[i] >>> shift) & mask]++;
-      sortedKeys[place] = keys[i];
+      const key = keys[i], place = starts[(key >>> shift) & mask]++;
+      sortedKeys[place] = key;
       sortedValues[place] = values[i];
     }
     [from, to] = [to, from];

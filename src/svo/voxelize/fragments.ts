@@ -61,8 +61,11 @@ function shadeFragments(
   const emissions = new Uint32Array(cells.length);
   const surface = new CellSurfaceReader(instances, grid, samplers);
   const { paints, paintOf } = paintsOf(instances, mesh);
+  // The triangles come in no order, so each array that is read by triangle costs a cache miss.
+  const hasOnePaint = paints.length === 1;
   for (let i = 0; i < cells.length; i++) {
-    const triangle = triangles[i], { color, emission, varies } = paints[paintOf[triangle]];
+    const triangle = triangles[i];
+    const { color, emission, varies } = paints[hasOnePaint ? 0 : paintOf[triangle]];
     normals[i] = mesh.normals[triangle];
     if (!varies) {
       colors[i] = color;
