@@ -6,6 +6,7 @@ import { counted, InputError } from "../core/errors.ts";
 import { type Bounds, boundsAt, EMPTY_BOUNDS, union } from "../math/bounds.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { nextCorner } from "./bake/delaunay.ts";
+import { boxTree } from "./detour_tree.ts";
 import type { LiveTile, Polygon } from "./query/polygon.ts";
 import { edgeOnSide } from "./query/seams.ts";
 import { TileMap } from "./query/tile_map.ts";
@@ -15,6 +16,8 @@ const SET_MAGIC = 0x4d534554, SET_VERSION = 1, TILE_MAGIC = 0x444e4156, TILE_VER
 const SEAM = 0x8000, WALKABLE_FLAG = 1, OFF_MESH_TYPE = 0x40;
 /** A reference has 32 bits, of which the salt needs ten. */
 const REFERENCE_BITS = 22;
+/** The boxes of a tile's tree have 16 bits, and Detour rounds a query outward. */
+const MAX_TREE_STEPS = 65_000;
 /** Detour's eight sides, by the sign of z and then of x. 255 is the tile itself. */
 const SIDE_TOWARD = [[5, 6, 7], [4, 255, 0], [3, 2, 1]];
 const DETOUR_SIDES = [0, 6, 4, 2];
@@ -91,22 +94,17 @@ function encodeTile(tile: LiveTile, all: Connection[], map: TileMap): Uint8Array
   );
   const worldX = (cells: number) => (data.x * tileSize + cells) * cellSize;
   const worldZ = (cells: number) => (data.z * tileSize + cells) * cellSize;
+  const origin = [worldX(0), min[1], worldZ(0)];
+  const stepsPerUnit = Math.min(1 / cellSize, MAX_TREE_STEPS / (max[1] - min[1]));
+  const tree = boxTree(polygons.map(({ box }) => box), origin, stepsPerUnit);
 
   const out = new Writer();
   out.ints(TILE_MAGIC, TILE_VERSION, data.x, data.z, 0, 0);
   out.ints(polygons.length + own.length, vertexCount + 2 * own.length, linkSlots, polygons.length);
-  out.ints(data.detailVertices.length / 3, data.detailTriangles.length / 3, 0);
+  out.ints(data.detailVertices.length / 3, data.detailTriangles.length / 3, tree.length);
   out.ints(own.length, polygons.length);
   out.floats(settings.agentHeight, settings.agentRadius, settings.agentMaxClimb);
-  out.floats(
-    worldX(0),
-    min[1],
-    worldZ(0),
-    worldX(tileSize),
-    max[1],
-    worldZ(tileSize),
-    1 / cellSize,
-  );
+  out.floats(...origin, worldX(tileSize), max[1], worldZ(tileSize), stepsPerUnit);
 
   for (let at = 0; at < data.vertices.length; at += 3) {
     const [x, y, z] = data.vertices.subarray(at);
@@ -122,6 +120,10 @@ function encodeTile(tile: LiveTile, all: Connection[], map: TileMap): Uint8Array
   });
   out.bytes(new Uint8Array(12 * linkSlots));
   writeDetail(out, polygons);
+  for (const { box, index } of tree) {
+    out.shorts(...box);
+    out.ints(index);
+  }
   own.forEach(({ from, to, oneWay, far }, i) => {
     out.floats(...from, ...to, Math.max(settings.agentRadius, cellSize));
     out.shorts(polygons.length + i);

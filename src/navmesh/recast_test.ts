@@ -3,6 +3,7 @@
 import { assert, assertAlmostEquals, assertEquals, assertStringIncludes } from "@std/assert";
 import {
   baked,
+  block,
   DEMO_SETTINGS,
   generatedLevel,
   ground,
@@ -68,4 +69,18 @@ Deno.test("Detour crosses negative tiles and exported links; a longer link is a 
   assertEquals([there.complete, detour.path([7, 2, -3], [-18, 0, -3]).complete], [true, false]);
   assertAlmostEquals(there.length, 16 + Math.hypot(5, 2) + 4, 1e-3);
   assertStringIncludes(warnings.join(), "Left out 1 link");
+});
+
+Deno.test("Detour finds points on hills that rise between a polygon's corners", async () => {
+  const hills = (x, z) => 1.5 * Math.sin(0.33 * x) * Math.sin(0.33 * z);
+  const floors = [ground([0, 0, 40, 40], hills, 40), ground([0, 0, 9, 9], 30_000)];
+  const mesh = await baked([...floors, block([20, 0, 14], [1, 4, 1], 30)], DEMO_SETTINGS);
+  using detour = Detour.load(exportDetour(mesh.toData()));
+  const halfExtents = { x: 0.1, y: 0.1, z: 0.1 };
+  for (let seed = 0; seed < 300; seed++) {
+    const [x, y, z] = mesh.randomPoint(seed).position;
+    const { nearestRef, nearestPoint } = detour.query.findNearestPoly({ x, y, z }, { halfExtents });
+    assert(nearestRef !== 0, `nothing is near ${[x, y, z]}`);
+    assertAlmostEquals(nearestPoint.y, y, 0.01);
+  }
 });
