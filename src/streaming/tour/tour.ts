@@ -136,7 +136,10 @@ class Party {
         return;
       }
       if (trail.length === 0 || distance(trail.at(-1)!, position) > 0) trail.push(position);
-      if (state === "arrived") this.arrivals++;
+      if (state === "arrived") {
+        this.arrivals++;
+        agent.target = undefined;
+      }
       if (state !== "walking" && state !== "planning") this.#sendOn(agent, share);
     });
   }
