@@ -19,6 +19,7 @@ import { transformMesh, triangleAt, triangleCount } from "../mesh/mesh.ts";
 import { ALL_TYPES, assertNear, randomPlaced, SOLID_TYPES } from "../testing/geometries.ts";
 import {
   closestPointOn,
+  cookConvexMesh,
   geometriesOverlap,
   geometryPenetration,
   geometryTriangles,
@@ -192,5 +193,26 @@ Deno.test("a scene answers as the best of the colliders that the mask lets throu
       query.overlap({ ...solid, mask }),
       seen.filter((one) => geometriesOverlap(solid, one)).map(({ object }) => ({ object })),
     );
+  }
+});
+
+// A point just above the planes of a sharp rim can be far beyond the rim itself.
+Deno.test("queries find every point within the hull of a wafer with a sharp rim", () => {
+  const random = seededRandom(20);
+  for (let i = 0; i < 60; i++) {
+    const thickness = 10 ** (-5 + 3 * random()), width = i % 3 ? 1 : 0.02;
+    const rim = Array.from({ length: 40 }, () => {
+      const [x, , z] = randomDirection(random), size = Math.hypot(x, z);
+      return [x / size, 0, width * z / size];
+    });
+    const cloud = [...rim, [0, thickness, 0], [0, i % 4 < 2 ? -thickness : 0, 0]];
+    const { mesh } = cookConvexMesh(
+      new Float64Array(cloud.flat()),
+      i % 2 ? { planeTolerance: 0 } : {},
+    );
+    for (const point of cloud) {
+      const { distance } = closestPointOn({ geometry: { type: "convexMesh", mesh } }, point);
+      assert(distance < 2e-5, `${i}: ${distance}`);
+    }
   }
 });

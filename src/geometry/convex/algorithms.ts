@@ -3,6 +3,7 @@
 import { cosDegrees } from "../../math/trig.ts";
 import { add, dot, normalize, scale, type Vec3 } from "../../math/vec3.ts";
 import { type PlaneEquation, supportingPlane } from "../plane.ts";
+import { holdsPoints } from "./containment.ts";
 import { MAX_CONVEX_ELEMENTS } from "./convex_mesh.ts";
 import { cornersBelow } from "./half_spaces.ts";
 import { type ConvexHull, hullOf } from "./hull.ts";
@@ -41,6 +42,8 @@ const MERGE_COSINE = cosDegrees(3);
 const MOST_TRIANGULATED = Math.floor(MAX_CONVEX_ELEMENTS / 2) + 2;
 /** Cutting is in float64, so it can tell apart far less than the input's rounding. */
 const CUT_ROUNDING_SHARE = 1e-3;
+/** Dropping a point and merging faces can each leave it outside by a rounding, to either side. */
+const ROUNDINGS_OUTSIDE = 4;
 
 /** The default. The hull itself where it fits, and else a box sliced by the hull's planes. */
 export function hullBySlicing(cloud: Cloud): Shaped {
@@ -107,11 +110,12 @@ function wholeHull(cloud: Cloud, rough: ConvexHull, outline: Polytope): Polytope
   const dropsNothing = polygonNormals(outline).every((normal) =>
     supportingPlane(normal, rough.vertices).d - supportingPlane(normal, outermost).d <= rounding
   );
-  if (dropsNothing) return outline;
+  const holdsAll = (solid: Polytope) => holdsPoints(solid, outermost, ROUNDINGS_OUTSIDE * rounding);
+  if (dropsNothing && holdsAll(outline)) return outline;
   // Merging only removes vertices that rounding made, which are few.
   if (!exact || exact.sources.length > 4 * MAX_CONVEX_ELEMENTS) return undefined;
   const merged = mergeFaces(exact, rounding);
-  return fits(merged, cloud) ? merged : undefined;
+  return fits(merged, cloud) && holdsAll(merged) ? merged : undefined;
 }
 
 function carve(box: Polytope, planes: PlaneEquation[], cloud: Cloud, shallowest: number): Polytope {
