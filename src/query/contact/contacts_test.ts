@@ -90,6 +90,25 @@ Deno.test("a ridge too flat to be active gives a face's normal, and with no acti
   assertAlmostEquals(tiltOn({ activeEdges: false }), 0, 1e-9);
 });
 
+Deno.test("no solid that has sunk into gentle hills is pushed sideways by an active edge", () => {
+  const random = seededRandom(5),
+    heights = Array.from({ length: 36 }, () => Math.round(20 * random()));
+  const hills = terrain(cookHeightField({ rows: 6, columns: 6, heights }), [-2.5, 0, -2.5], 0.01);
+  for (let i = 0; i < 300; i++) {
+    const solid = i % 2
+      ? box([0.3, 0.2, 0.4])
+      : exact(randomPlaced(SOLID_TYPES[i / 2 % 4], random));
+    const above = [random() - 0.5, 5, random() - 0.5], depth = 0.08;
+    const drop =
+      sweepGeometry({ ...solid, position: above, direction: [0, -1, 0] }, hills).distance;
+    const position = addScaled(above, UP, -drop - depth);
+    const manifolds = geometryContacts({ ...solid, position }, hills, NEAR);
+    // No slope is above 0.2 along either axis.
+    for (const { normal } of manifolds) assert(normal[1] > 0.96, `${i}: ${normal}`);
+    assertAlmostEquals(deepest(manifolds), -depth, 0.1 * depth, `${i}`);
+  }
+});
+
 // Bullet issue 288.
 Deno.test("a sphere dropped near the diagonal of a box mesh gets only the face's normal", () => {
   const slab = surface(boxMesh([2.5, 0.5, 2.5]));

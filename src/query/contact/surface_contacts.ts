@@ -12,6 +12,16 @@ import type { ContactManifold, ContactPoint } from "./types.ts";
 /** A normal within this angle, in radians, of a right angle to an edge comes from all of that edge. */
 const SQUARE_ANGLE = 1e-6;
 
+/** A triangle within reach. */
+interface Candidate {
+  touch: Touch;
+  vertices: Vec3[];
+  /** Names its vertices and edges by their coordinates, which its neighbours share. */
+  features: string[];
+  /** The vertex or edge that the touch is on. Absent for the whole face. */
+  touched?: { name: string; point: Vec3; isActive: boolean };
+}
+
 /** `core` stands in for the solid in finding normals. */
 export function surfaceContacts(
   solid: Solid,
@@ -21,46 +31,77 @@ export function surfaceContacts(
 ): ContactManifold[] {
   const isInFront = ({ front, piece }: Touch) =>
     length(front!) > 0 && dot(front!, subtract(solid.center, piece!.center)) >= -toleranceOf(solid);
-  const candidates = surface.touches(core, reach).filter(isInFront).map((touch) => {
-    const { vertices, activeEdges } = surface.triangleAt(touch.feature.triangle!);
-    return { touch, vertices, activeEdges, touched: touchedCorners(vertices, touch.normal) };
-  });
-  const rank = ({ touched }: { touched: number[] }) => touched.length === 3 ? 0 : 1;
+  const candidates = surface.touches(core, reach).filter(isInFront)
+    .map((touch) => candidateOf(touch, surface));
+
+  // Faces come first, then edges and vertices that may give their normals, and the deepest of each.
+  const trusted = withTrustedNormals(candidates);
+  const rank = (candidate: Candidate) => !candidate.touched ? 0 : trusted.has(candidate) ? 1 : 2;
   candidates.sort((a, b) => rank(a) - rank(b) || a.touch.separation - b.touch.separation);
 
   const used = new Set<string>();
-  return candidates.map(({ touch, vertices, activeEdges, touched }): ContactManifold => {
-    const nameOf = (corners: number[]) => corners.map((i) => vertices[i].join()).sort().join(" ");
-    const isSpent = used.has(nameOf(touched));
-    for (let i = 0; i < 3; i++) used.add(nameOf([i])).add(nameOf([i, (i + 1) % 3]));
-
-    const front = touch.front!, piece = touch.piece!;
+  return candidates.map((candidate): ContactManifold => {
+    const { touch, touched, features } = candidate, front = touch.front!, piece = touch.piece!;
+    const isSpent = touched !== undefined && used.has(touched.name);
+    for (const name of features) used.add(name);
     const manifold = (normal: Vec3, points: ContactPoint[]) => {
       return { normal, points: points.map((point) => ({ ...point, ...touch.feature })) };
     };
-    const isForward = dot(touch.normal, front) > -SQUARE_ANGLE;
-    const hasOwnNormal = touched.length === 3 || (!isSpent && isActive(touched, activeEdges));
-    if (isForward && hasOwnNormal) {
+    if (trusted.has(candidate) && !isSpent) {
       return manifold(touch.normal, pointsBetween(solid, piece, touch, reach));
     }
 
     // The face may still bear a part of the solid. Beside a ridge, that is the other face's job.
-    const isRidge = isActive(touched, activeEdges);
-    const borne = isRidge ? [] : clippedPoints(solid, piece, front, reach);
+    const isBesideRidge = touched?.isActive && (isSpent || !isForward(touch));
+    const borne = isBesideRidge ? [] : clippedPoints(solid, piece, front, reach);
     if (borne.length > 0 || isSpent) return manifold(front, borne);
     // Over a ridge too flat to be active, the solid can be above neither face.
     return manifold(front, [{ position: touch.position, separation: touch.separation }]);
   });
 }
 
-/** The corners that are farthest along the normal: of a vertex, an edge or the whole face. */
-function touchedCorners(vertices: Vec3[], normal: Vec3): number[] {
-  return [0, 1, 2].filter((i) =>
-    vertices.every((other) => {
-      const edge = subtract(other, vertices[i]);
-      return dot(edge, normal) <= SQUARE_ANGLE * length(edge);
-    })
+function candidateOf(touch: Touch, surface: SurfaceBody): Candidate {
+  const { vertices, activeEdges } = surface.triangleAt(touch.feature.triangle!);
+  const nameOf = (corners: number[]) => corners.map((i) => vertices[i].join()).sort().join(" ");
+  const features = [0, 1, 2].flatMap((i) => [nameOf([i]), nameOf([i, (i + 1) % 3])]);
+  const corners = [0, 1, 2].filter((i) => isFarthest(vertices[i], vertices, touch.normal));
+  if (corners.length === 3) return { touch, vertices, features };
+  const touched = {
+    name: nameOf(corners),
+    point: vertices[corners[0]],
+    isActive: isActive(corners, activeEdges),
+  };
+  return { touch, vertices, features, touched };
+}
+
+/**
+ * The candidates whose own normals are also the surface's. A solid that has sunk in and barely
+ * reaches over a ridge leaves the triangle there soonest sideways, straight into the next one. So
+ * an edge's or a vertex's normal counts only if no triangle that shares it lies farther that way.
+ */
+function withTrustedNormals(candidates: Candidate[]): Set<Candidate> {
+  const around = new Map<string, Vec3[]>();
+  for (const { features, vertices } of candidates) {
+    for (const name of features) around.set(name, [...around.get(name) ?? [], ...vertices]);
+  }
+  const isTrusted = ({ touch, touched }: Candidate) =>
+    !touched ||
+    (touched.isActive && isFarthest(touched.point, around.get(touched.name)!, touch.normal));
+  return new Set(
+    candidates.filter((candidate) => isForward(candidate.touch) && isTrusted(candidate)),
   );
+}
+
+function isForward({ normal, front }: Touch): boolean {
+  return dot(normal, front!) > -SQUARE_ANGLE;
+}
+
+/** Whether none of the others is farther along the normal than the point. */
+function isFarthest(point: Vec3, others: Vec3[], normal: Vec3): boolean {
+  return others.every((other) => {
+    const edge = subtract(other, point);
+    return dot(edge, normal) <= SQUARE_ANGLE * length(edge);
+  });
 }
 
 /** Whether a touched edge is active, or a touched vertex has an active edge. */
