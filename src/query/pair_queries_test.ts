@@ -3,7 +3,7 @@
 import { assert, assertAlmostEquals, assertEquals, assertThrows } from "@std/assert";
 import { InputError } from "../core/errors.ts";
 import { boxMesh } from "../geometry/tessellate.ts";
-import { seededRandom } from "../math/random.ts";
+import { randomDirection, seededRandom } from "../math/random.ts";
 import { composeTransform, IDENTITY } from "../math/transform.ts";
 import { rotationAbout } from "../math/trig.ts";
 import { addScaled, normalize } from "../math/vec3.ts";
@@ -110,7 +110,23 @@ Deno.test("a solid deep in a mesh gets one move that clears it", () => {
   }
 });
 
-// PlayCanvas pull request 9311.
+Deno.test("a solid that dips into the top of a thin pane leaves by the top", () => {
+  const pane = surface(boxMesh([2, 1, 0.02])),
+    geometry = { type: "capsule", radius: 0.2, halfHeight: 0.4 };
+  const random = seededRandom(2);
+  for (let i = 0; i < 40; i++) {
+    const rotation = rotationAbout(randomDirection(random), 360 * random());
+    const above = [0, 3, 0.4 * random() - 0.2];
+    const hit = sweepGeometry({ geometry, rotation, position: above, direction: DOWN }, pane);
+    const position = addScaled(addScaled(above, DOWN, hit.distance), hit.normal, -0.01);
+    assertAlmostEquals(
+      geometryPenetration({ geometry, rotation, position }, pane).depth,
+      0.01,
+      1e-9,
+    );
+  }
+});
+
 // PlayCanvas pull request 9311, and Rapier issue 243.
 Deno.test("geometries that share a mesh each keep their own scale, and face outward", () => {
   const { geometry } = surface(boxMesh([1, 1, 1]));

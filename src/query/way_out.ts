@@ -36,7 +36,8 @@ export function findWayOut(
   let best = { direction: deepest.normal, depth: Infinity, position: deepest.position };
 
   // No way out is shorter than that from the deepest piece alone.
-  const shortest = -deepest.separation + 64 * toleranceOf(solid);
+  const least = touches.reduce((depth, { separation }) => Math.max(depth, -separation), 0);
+  const shortest = least + 64 * toleranceOf(solid);
   const tried: Vec3[] = [];
   for (const direction of likelyDirections(solid, pushes, touchesOf, () => best.depth < Infinity)) {
     if (length(direction) === 0 || tried.some((other) => distance(other, direction) < 1e-9)) {
@@ -74,7 +75,7 @@ function* likelyDirections(
   touchesOf: TouchFinder,
   hasOne: () => boolean,
 ): Generator<Vec3> {
-  yield pushes[0].normal;
+  yield* pushes.slice(0, FACES_TRIED).map(({ normal }) => normal);
   const fronts = pushes.map(({ front, normal }) => front ?? normal);
   yield* fronts.slice(0, FACES_TRIED);
   yield normalize(fronts.reduce(add));
