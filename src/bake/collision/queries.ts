@@ -20,12 +20,15 @@ import { type ColliderId, SceneQuery } from "../../query/scene_query.ts";
 import type { QueryHandler } from "../stage.ts";
 
 const [sphere, capsule, box] = primitiveSchemas;
+const { scale, scaleRotation, maxMargin } = convexMeshFields;
 const hull = strictObject({
   type: z.literal("convexMesh"),
   points: z.array(z.number()),
   vertexLimit: z.int().min(8).max(255).optional(),
-  ...convexMeshFields,
-}).omit({ tightBounds: true });
+  scale,
+  scaleRotation,
+  maxMargin,
+});
 const solidSchema = z.discriminatedUnion("type", [sphere, capsule, box, hull]);
 
 const mask = z.int().min(-(2 ** 31)).max(2 ** 32 - 1).optional();
