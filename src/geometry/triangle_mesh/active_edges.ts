@@ -11,7 +11,11 @@ const FLAT_COSINE = 0.9950041652780258;
 const FOLDED_COSINE = -0.999;
 
 /** For each triangle, a bit for each active edge. `twins` is from `pairHalfEdges`. */
-export function findActiveEdges(mesh: Triangles, twins: Int32Array): Uint8Array {
+export function findActiveEdges(
+  mesh: Triangles,
+  twins: Int32Array,
+  noBoundaryEdges = false,
+): Uint8Array {
   const { positions, indices } = mesh;
   const normals = faceNormals(mesh);
   const flags = new Uint8Array(triangleCount(mesh));
@@ -38,7 +42,7 @@ export function findActiveEdges(mesh: Triangles, twins: Int32Array): Uint8Array 
   for (let halfEdge = 0; halfEdge < twins.length; halfEdge++) {
     const twin = twins[halfEdge];
     if (twin === BORDER) {
-      activate(halfEdge);
+      if (!noBoundaryEdges) activate(halfEdge);
     } else if (twin > halfEdge && isRidge(halfEdge, twin)) {
       activate(halfEdge);
       activate(twin);

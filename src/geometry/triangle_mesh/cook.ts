@@ -66,7 +66,9 @@ export function cookTriangleMesh(
   if (settings.adjacency || settings.activeEdges) {
     const twins = pairHalfEdges(tree);
     if (settings.adjacency) mesh.adjacency = neighborsOf(twins);
-    if (settings.activeEdges) mesh.activeEdges = findActiveEdges(tree, twins);
+    if (settings.activeEdges) {
+      mesh.activeEdges = findActiveEdges(tree, twins, settings.noBoundaryEdges);
+    }
   }
 
   const warning = largeTriangles.length > 0 ? "largeTriangle" : "success";

@@ -18,6 +18,8 @@ export interface TriangleMeshOptions {
   adjacency?: boolean;
   /** Work out which edges can make contacts. Without it, all can. Default: true. */
   activeEdges?: boolean;
+  /** Its borders are not active edges, so that meshes meet with no seam. Default: false. */
+  noBoundaryEdges?: boolean;
   /** The size of a typical object. An edge 500 times as long draws a warning. Default: 1. */
   toleranceLength?: number;
   /** "compact" has a tree of half the size, which cannot be refitted. Default: "refittable". */
@@ -30,10 +32,11 @@ export interface TriangleMeshOptions {
   trianglesPerLeaf?: number;
 }
 
-type OfOneMidphase = "sizePerformanceTradeOff" | "trianglesPerLeaf";
+/** Each of these depends on another option, and is absent unless it was given. */
+type Dependent = "noBoundaryEdges" | "sizePerformanceTradeOff" | "trianglesPerLeaf";
 export type TriangleMeshSettings =
-  & Required<Omit<TriangleMeshOptions, OfOneMidphase>>
-  & Pick<TriangleMeshOptions, OfOneMidphase>;
+  & Required<Omit<TriangleMeshOptions, Dependent>>
+  & Pick<TriangleMeshOptions, Dependent>;
 
 export const triangleMeshOptionsSchema: Schema<TriangleMeshSettings> = strictObject({
   clean: z.boolean().default(true),
@@ -41,6 +44,7 @@ export const triangleMeshOptionsSchema: Schema<TriangleMeshSettings> = strictObj
   remapTable: z.boolean().default(true),
   adjacency: z.boolean().default(false),
   activeEdges: z.boolean().default(true),
+  noBoundaryEdges: z.boolean().optional(),
   toleranceLength: z.number().positive().default(1),
   midphase: z.enum(["refittable", "compact"]).default("refittable"),
   hint: z.enum(["fastQuery", "fastBuild"]).default("fastQuery"),
@@ -49,6 +53,9 @@ export const triangleMeshOptionsSchema: Schema<TriangleMeshSettings> = strictObj
 }).refine(({ clean, weldTolerance }) => clean || weldTolerance === 0, {
   path: ["weldTolerance"],
   message: "must be 0 when clean is false, since welding is a part of cleaning",
+}).refine(({ activeEdges, noBoundaryEdges }) => activeEdges || !noBoundaryEdges, {
+  path: ["noBoundaryEdges"],
+  message: "needs activeEdges, since without them every edge is active",
 }).refine((o) => o.midphase === "compact" || o.trianglesPerLeaf === undefined, {
   path: ["trianglesPerLeaf"],
   message: 'needs midphase "compact"; "refittable" takes sizePerformanceTradeOff',

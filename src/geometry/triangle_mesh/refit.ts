@@ -2,7 +2,7 @@ import { rootBounds } from "../../bvh/bvh.ts";
 import { refitMeshBvh } from "../../bvh/mesh_bvh.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Bounds } from "../../math/bounds.ts";
-import { pairHalfEdges } from "../../mesh/edges.ts";
+import { BORDER, pairHalfEdges } from "../../mesh/edges.ts";
 import { findActiveEdges } from "./active_edges.ts";
 import { isCompact } from "./compact_bvh.ts";
 import type { TriangleMesh } from "./triangle_mesh.ts";
@@ -22,7 +22,14 @@ export function refitTriangleMesh(mesh: TriangleMesh): Bounds {
   refitMeshBvh({ positions, indices, bvh });
   if (mesh.activeEdges) {
     if (!twinsByMesh.has(mesh)) twinsByMesh.set(mesh, pairHalfEdges(mesh));
-    mesh.activeEdges.set(findActiveEdges(mesh, twinsByMesh.get(mesh)!));
+    const twins = twinsByMesh.get(mesh)!;
+    mesh.activeEdges.set(findActiveEdges(mesh, twins, hasInactiveBorder(mesh.activeEdges, twins)));
   }
   return rootBounds(bvh);
+}
+
+/** Whether it was cooked with `noBoundaryEdges`. All borders are alike, so the first tells. */
+function hasInactiveBorder(activeEdges: Uint8Array, twins: Int32Array): boolean {
+  const border = twins.indexOf(BORDER);
+  return border >= 0 && (activeEdges[Math.floor(border / 3)] >> border % 3 & 1) === 0;
 }

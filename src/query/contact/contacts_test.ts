@@ -15,6 +15,7 @@ import {
   geometryPenetration,
   geometryTriangles,
   poseFromPlane,
+  refitTriangleMesh,
   sweepGeometry,
 } from "../mod.ts";
 
@@ -218,11 +219,21 @@ Deno.test("legacy contacts push up what is under a height field, as far down as 
 });
 
 // Jolt issues 1922 and 2005.
-Deno.test("with no boundary edges, the next tile does not push back at a seam", () => {
-  const normalsOn = (options, solid) =>
-    geometryContacts(solid, terrain(flatField(options), [0, 0, -4]), NEAR).map((m) => m.normal);
-  for (const solid of [ball(0.5, [-0.1, 0.45, 0]), box([0.5, 0.5, 0.5], [-0.49, 0.45, 0])]) {
-    assert(normalsOn({}, solid).some(([x]) => x < -0.1));
-    for (const normal of normalsOn({ noBoundaryEdges: true }, solid)) assertNear(normal, UP);
+Deno.test("with no boundary edges, the next tile or mesh does not push back at a seam", () => {
+  const tile = (options) => terrain(flatField(options), [0, 0, -4]);
+  const sheet = (options) => surface(gridMesh(8, 8, (u, v) => [8 * v, 0, 8 * u - 4]), options);
+  const refitted = (options) => {
+    const placed = sheet(options);
+    refitTriangleMesh(placed.geometry.mesh);
+    return placed;
+  };
+  for (const next of [tile, sheet, refitted]) {
+    const normalsOn = (options, solid) =>
+      geometryContacts(solid, next(options), NEAR).map((m) => m.normal);
+    for (const solid of [ball(0.5, [-0.1, 0.45, 0]), box([0.5, 0.5, 0.5], [-0.49, 0.45, 0])]) {
+      assert(normalsOn({}, solid).some(([x]) => x < -0.1));
+      assertEquals(normalsOn({ noBoundaryEdges: true }, solid), [UP]);
+    }
   }
+  assertThrows(() => sheet({ noBoundaryEdges: true, activeEdges: false }), InputError, "needs");
 });
