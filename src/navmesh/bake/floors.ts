@@ -27,6 +27,7 @@ export function findFloors(field: Heightfield, patch: Patch): Floors {
   const { width, headroom, climb } = patch;
   const spanAreas = areasWithKerbs(field, climb);
   const ceilings = ceilingsOf(field);
+  const steps = Int32Array.from(STEP_X, (dx, side) => dx + width * STEP_Z[side]);
   const starts = new Int32Array(spanStarts.length), columns = new Int32Array(tops.length);
   const heights = new Int32Array(tops.length), areas = new Uint8Array(tops.length);
   const floorCeilings = new Int32Array(tops.length);
@@ -37,7 +38,7 @@ export function findFloors(field: Heightfield, patch: Patch): Floors {
       const isRim = x === 0 || z === 0 || x === width - 1 || z === width - 1;
       for (let span = spanStarts[column]; !isRim && span < spanStarts[column + 1]; span++) {
         if (spanAreas[span] >= NOT_WALKABLE || ceilings[span] - tops[span] < headroom) continue;
-        if (isLedge(field, ceilings, column, span, patch)) continue;
+        if (isLedge(field, ceilings, column, span, steps, patch)) continue;
         columns[count] = column;
         heights[count] = tops[span];
         floorCeilings[count] = ceilings[span];
@@ -48,7 +49,7 @@ export function findFloors(field: Heightfield, patch: Patch): Floors {
   }
   const neighbors = new Int32Array(4 * count).fill(NO_FLOOR);
   const floors = { count, starts, columns, heights, areas, neighbors };
-  connect(floors, floorCeilings, patch);
+  connect(floors, floorCeilings, steps, patch);
   return floors;
 }
 
@@ -82,12 +83,13 @@ function isLedge(
   ceilings: Int32Array,
   column: number,
   span: number,
-  { width, headroom, climb }: Patch,
+  steps: Int32Array,
+  { headroom, climb }: Patch,
 ): boolean {
   const floor = tops[span], ceiling = ceilings[span];
   let lowest = floor, highest = floor;
   for (let side = 0; side < 4; side++) {
-    const beside = column + STEP_X[side] + width * STEP_Z[side];
+    const beside = column + steps[side];
     const first = starts[beside], end = starts[beside + 1];
     const isOverVoid = first === end || bottoms[first] - floor >= headroom;
     if (isOverVoid) return true;
@@ -101,11 +103,16 @@ function isLedge(
 }
 
 /** An agent climbs less than its height, so at most one floor of a column is a step away. */
-function connect(floors: Floors, ceilings: Int32Array, { width, headroom, climb }: Patch): void {
+function connect(
+  floors: Floors,
+  ceilings: Int32Array,
+  steps: Int32Array,
+  { headroom, climb }: Patch,
+): void {
   const { count, starts, columns, heights, neighbors } = floors;
   for (let floor = 0; floor < count; floor++) {
     for (let side = 0; side < 2; side++) {
-      const beside = columns[floor] + STEP_X[side] + width * STEP_Z[side];
+      const beside = columns[floor] + steps[side];
       for (let other = starts[beside]; other < starts[beside + 1]; other++) {
         const opening = Math.min(ceilings[floor], ceilings[other]) -
           Math.max(heights[floor], heights[other]);

@@ -206,23 +206,28 @@ class DiscGrower {
 
   /** The region must touch the floor along one arc, and with a step wherever they share a side. */
   #keepsDisc(floor: number, region: number): boolean {
-    const { columns, neighbors } = this.#floors;
-    if (this.#floorIn(columns[floor], region) !== NO_FLOOR) return false;
+    const { starts, columns, neighbors } = this.#floors, regions = this.#regions;
+    const column = columns[floor], steps = this.#ring;
+    if (hasRegion(starts, regions, column, region)) return false;
     let ring = 0;
-    for (let i = 0; i < 8; i++) {
-      const other = this.#floorIn(columns[floor] + this.#ring[i], region);
-      if (other === NO_FLOOR) continue;
-      if ((i & 1) === 0 && other !== neighbors[4 * floor + (i >> 1)]) return false;
-      ring |= 1 << i;
+    for (let side = 0; side < 4; side++) {
+      const other = neighbors[4 * floor + side];
+      if (other !== NO_FLOOR && regions[other] === region) ring |= 1 << 2 * side;
+      else if (hasRegion(starts, regions, column + steps[2 * side], region)) return false;
+      if (hasRegion(starts, regions, column + steps[2 * side + 1], region)) ring |= 2 << 2 * side;
     }
     return IS_ONE_ARC[ring] === 1;
   }
+}
 
-  #floorIn(column: number, region: number): number {
-    const { starts } = this.#floors;
-    for (let floor = starts[column]; floor < starts[column + 1]; floor++) {
-      if (this.#regions[floor] === region) return floor;
-    }
-    return NO_FLOOR;
+function hasRegion(
+  starts: Int32Array,
+  regions: Int32Array,
+  column: number,
+  region: number,
+): boolean {
+  for (let floor = starts[column], end = starts[column + 1]; floor < end; floor++) {
+    if (regions[floor] === region) return true;
   }
+  return false;
 }

@@ -132,12 +132,14 @@ export class TriangleScanner {
     const x0 = strip[left], y0 = strip[left + 1], x1 = strip[right], y1 = strip[right + 1];
     const slope = x1 > x0 ? (y1 - y0) / (x1 - x0) : 0;
     const end = Math.min(last, Math.floor(x1 + SNAP) | 0);
-    for (let x = Math.max(first, Math.ceil(x0 - 1 - SNAP) | 0); x <= end; x++) {
-      const enter = x <= x0 ? y0 : x >= x1 ? y1 : y0 + slope * (x - x0);
+    let x = Math.max(first, Math.ceil(x0 - 1 - SNAP) | 0);
+    let enter = x <= x0 ? y0 : x >= x1 ? y1 : y0 + slope * (x - x0);
+    for (; x <= end; x++) {
       const leave = x + 1 >= x1 ? y1 : x + 1 <= x0 ? y0 : y0 + slope * (x + 1 - x0);
       const lower = enter < leave ? enter : leave, upper = enter < leave ? leave : enter;
       if (lower < low[x]) low[x] = lower;
       if (upper > high[x]) high[x] = upper;
+      enter = x + 1 <= x0 ? y0 : leave;
     }
   }
 

@@ -16,6 +16,8 @@ class SearchNode {
   y = 0.5;
   z = 0.5;
   cost = Infinity;
+  /** From the point straight to the goal. */
+  gap = Infinity;
   isClosed = false;
   parent: SearchNode | undefined = undefined;
   portal: Portal | undefined = undefined;
@@ -24,7 +26,7 @@ class SearchNode {
 
   reuseFor(polygon: Polygon): SearchNode {
     this.polygon = polygon;
-    this.cost = Infinity;
+    this.cost = this.gap = Infinity;
     this.isClosed = false;
     this.parent = this.portal = undefined;
     return this;
@@ -57,9 +59,8 @@ export class CorridorSearch {
   readonly #nodes: SearchNode[] = [];
   readonly #workspace: Workspace;
   readonly #open = new OpenList();
-  /** The node nearest to the goal, how near, and when it was visited. */
+  /** The node nearest to the goal, and when it was visited. */
   #best: SearchNode;
-  #bestGap = Infinity;
   #bestAt = 0;
   #isHopeless: boolean;
 
@@ -78,6 +79,7 @@ export class CorridorSearch {
     const first = this.#best = this.#nodeOf(start.polygon);
     [first.x, first.y, first.z] = start.position;
     first.cost = 0;
+    first.gap = this.#gapToGoal(...start.position);
     this.#open.push(0, 0);
     this.#isHopeless = !goalPolygon;
   }
@@ -120,10 +122,8 @@ export class CorridorSearch {
       this.ending = "found";
       return;
     }
-    const gap = this.#gapToGoal(node.x, node.y, node.z);
-    if (gap < this.#bestGap) {
+    if (node.gap < this.#best.gap) {
       this.#best = node;
-      this.#bestGap = gap;
       this.#bestAt = this.visited;
     }
     const portals = this.map.portalsOf(node.polygon);
@@ -149,13 +149,12 @@ export class CorridorSearch {
 
     // Two ways into a polygon end at different points, so each is charged for the rest of the way.
     const rate = costs[to.area], gap = this.#gapToGoal(x, y, z);
-    const isNoBetter = next.parent &&
-      cost + rate * gap >= next.cost + rate * this.#gapToGoal(next.x, next.y, next.z);
-    if (isNoBetter) return;
+    if (cost + rate * gap >= next.cost + rate * next.gap) return;
     next.x = x;
     next.y = y;
     next.z = z;
     next.cost = cost;
+    next.gap = gap;
     next.parent = from;
     next.portal = portal;
     this.#open.push(to.node, cost + (to === this.goalPolygon ? rate : 1) * gap);
@@ -180,8 +179,7 @@ export class CorridorSearch {
     const { goal, map: { tileWidth } } = this;
     let nearest = this.#best, least = Infinity;
     for (const node of this.#nodes) {
-      if (node.cost === Infinity) continue;
-      if (this.#gapToGoal(node.x, node.y, node.z) > this.#bestGap + 2 * tileWidth) continue;
+      if (node.gap > this.#best.gap + 2 * tileWidth) continue;
       const gap = this.#gapToGoal(...node.polygon.nearestTo(goal[0], goal[2]));
       if (gap < least) [nearest, least] = [node, gap];
     }
