@@ -118,6 +118,8 @@ export const shapeSchema = z.discriminatedUnion("type", [
   strictObject({ type: z.literal("prism"), points: z.array(vec3Schema).min(3), height: positive }),
 ]);
 
+export const volumeSchema = strictObject({ shape: shapeSchema, area });
+
 export const linkSchema = strictObject({
   from: vec3Schema,
   to: vec3Schema,
@@ -154,7 +156,7 @@ const settingsShape = {
 };
 
 export const markupShape = {
-  volumes: z.array(strictObject({ shape: shapeSchema, area })).default([]),
+  volumes: z.array(volumeSchema).default([]),
   obstacles: z.array(shapeSchema).default([]),
   links: z.array(linkSchema).default([]),
 };

@@ -5,8 +5,9 @@ import type { NavMesh } from "../navmesh/query/nav_mesh.ts";
 import type { NavNode } from "../navmesh/sources/node.ts";
 import type { WorkerPool } from "../workers/pool.ts";
 import type { NavAgent, NavAgentOptions } from "./agent.ts";
+import type { NavChunkOptions } from "./chunk_options.ts";
 import type { NavRebuildReport } from "./report.ts";
-import type { NavCacheRuntime, NavChunkOptions } from "./source_cache.ts";
+import type { NavCacheRuntime } from "./source_cache.ts";
 
 /** What a streamer takes from its surroundings. */
 export interface NavStreamerRuntime extends NavCacheRuntime {

@@ -7,12 +7,8 @@
 export type { NavAgent, NavAgentOptions, NavAgentState } from "./agent.ts";
 export type { NavStreamer, NavStreamerRuntime } from "./api.ts";
 export type { Clock } from "./budget.ts";
+export type { NavChunkOptions } from "./chunk_options.ts";
 export type { NavCacheOptions, NavStreamerOptions } from "./options.ts";
 export type { NavRebuildReport } from "./report.ts";
-export {
-  createNavSourceCache,
-  type NavCacheRuntime,
-  type NavChunkOptions,
-  type NavSourceCache,
-} from "./source_cache.ts";
+export { createNavSourceCache, type NavCacheRuntime, type NavSourceCache } from "./source_cache.ts";
 export { startNavStreamer } from "./start.ts";

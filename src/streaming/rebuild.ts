@@ -117,7 +117,8 @@ export class Rebuild {
     yield* this.#receive(Math.max(0, 2 * this.pool.size - 1));
     this.tilesBaked += inputs.length;
     if (this.pool.size === 0) return yield void this.#results.push(bakeTiles(this.layout, inputs));
-    const running: Promise<void> = this.pool.run(bakeTilesJob, tileRequest(this.layout, inputs))
+    const request = yield* tileRequest(this.layout, inputs);
+    const running: Promise<void> = this.pool.run(bakeTilesJob, request)
       .then((result) => void this.#results.push(result), (error) => this.failure ??= { error })
       .then(() => {
         this.#running.delete(running);

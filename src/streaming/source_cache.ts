@@ -1,15 +1,9 @@
 // The sources of each chunk: collected a little each frame, and kept until the chunk goes.
 
-import { z } from "zod";
 import { InputError, messageOf, quoted } from "../core/errors.ts";
 import type { Limited } from "../core/limits.ts";
 import { parseWith, strictObject } from "../core/schema.ts";
-import {
-  markupShape,
-  type NavMarkup,
-  type NavSelection,
-  selectionShape,
-} from "../navmesh/options.ts";
+import { type NavSelection, selectionShape } from "../navmesh/options.ts";
 import { collectSources } from "../navmesh/sources/collect.ts";
 import type { NavNode, NavOmission } from "../navmesh/sources/node.ts";
 import type { NavSource } from "../navmesh/sources/source.ts";
@@ -17,14 +11,14 @@ import { emptySourceSet } from "../navmesh/sources/source_set.ts";
 import type { Steps } from "../navmesh/steps.ts";
 import type { NavMeshData } from "../navmesh/tile.ts";
 import { type Clock, REAL_CLOCK, Scheduler } from "./budget.ts";
+import {
+  checkMarkup,
+  type ChunkOptions,
+  chunkOptions,
+  type NavChunkOptions,
+} from "./chunk_options.ts";
 import { type CacheSettings, cacheSettings, type NavCacheOptions } from "./options.ts";
 import { addPrebaked, type ChunkSources, matchingMeshes } from "./prebaked.ts";
-
-/** What a chunk has beside its objects. Its selection defaults to that of the world. */
-export interface NavChunkOptions extends Partial<NavSelection>, Partial<NavMarkup> {
-  /** Its navmeshes, baked in place with the world's settings. They are taken with no bake. */
-  navMeshes?: readonly NavMeshData[];
-}
 
 /** Keeps the sources of each chunk, so that no rebuild has to walk the whole world. */
 export interface NavSourceCache {
@@ -63,12 +57,6 @@ export function createNavSourceCache(
 
 const selectionSchema = strictObject(selectionShape);
 
-const chunkSchema = strictObject({
-  ...selectionShape,
-  ...markupShape,
-  navMeshes: z.custom<readonly NavMeshData[]>().optional(),
-});
-
 export class SourceCache implements NavSourceCache {
   readonly committed = new Map<string, ChunkSources>();
   /** In the order of their turns. The first is under way. */
@@ -100,12 +88,7 @@ export class SourceCache implements NavSourceCache {
     checkName(chunk, "chunk");
     const where = `chunk ${quoted(chunk)}`, { settings } = this;
     if (!Array.isArray(roots)) throw new InputError(`${where}: expected a list of roots`);
-    const {
-      layerMask = settings.nav.layerMask,
-      geometry = settings.nav.geometry,
-      defaultArea = settings.nav.defaultArea,
-    } = options;
-    const checked = parseWith(chunkSchema, { ...options, layerMask, geometry, defaultArea }, where);
+    const checked = chunkOptions(options, settings.nav, where);
     const meshes = checked.navMeshes && matchingMeshes(checked.navMeshes, settings, where);
     this.jobs.set(chunk, this.#collect(roots.slice(), checked, meshes));
     this.version++;
@@ -157,12 +140,19 @@ export class SourceCache implements NavSourceCache {
 
   *#collect(
     roots: NavNode[],
-    options: NavSelection & NavMarkup,
+    options: ChunkOptions,
     meshes: NavMeshData[] | undefined,
   ): Steps<ChunkSources> {
     const { layout, triangleBatchSize } = this.settings;
     try {
-      const set = yield* collectSources(roots, options, layout, triangleBatchSize);
+      const faults: NavOmission[] = [], markup = yield* checkMarkup(options, faults);
+      const set = yield* collectSources(
+        roots,
+        { ...options, ...markup },
+        layout,
+        triangleBatchSize,
+      );
+      set.omissions = set.omissions.concat(faults);
       if (meshes) yield* addPrebaked(set, meshes);
       return set;
     } catch (error) {

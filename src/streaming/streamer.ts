@@ -16,13 +16,14 @@ import { Agent, type NavAgent, type NavAgentOptions } from "./agent.ts";
 import type { NavStreamer, NavStreamerRuntime } from "./api.ts";
 import { type Clock, REAL_CLOCK, Scheduler } from "./budget.ts";
 import { changedNames, type Snapshot } from "./changes.ts";
+import type { NavChunkOptions } from "./chunk_options.ts";
 import { Crowd } from "./crowd.ts";
 import { Debounce } from "./debounce.ts";
 import type { StreamerSettings } from "./options.ts";
 import { ParkingZones } from "./parking.ts";
 import { Rebuild } from "./rebuild.ts";
 import { type NavRebuildReport, reportOn, warningsOf } from "./report.ts";
-import { checkName, type NavChunkOptions, SourceCache } from "./source_cache.ts";
+import { checkName, SourceCache } from "./source_cache.ts";
 
 const PERSISTENT = "";
 

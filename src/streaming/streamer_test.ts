@@ -292,9 +292,10 @@ Deno.test("a chunk's links are indexed a few at a time, and come in with the swa
   const counts = [];
   rig.readingMs = 0.1;
   streamer.loadChunk("ladders", [], { links });
-  rig.run(2000, () => counts.push(streamer.mesh.toData().links.length));
+  rig.run(6000, () => counts.push(streamer.mesh.toData().links.length));
   assertEquals([...new Set(counts)], [0, 200]);
-  assert(counts.indexOf(200) >= 20);
+  // At most ten steps fit a frame of 50 ms.
+  assert(rig.reports[0].endedAt - rig.reports[0].startedAt >= 20 * 50);
 });
 
 Deno.test("a navmesh with no geometry shares its tiles with the ground above it", async () => {
@@ -339,4 +340,16 @@ Deno.test("a report counts the sources and says why others were left out", async
     InputError,
     "maxRebuildDelayMs",
   );
+});
+
+Deno.test("a wrong link is refused at once or, far down a long list, left out with a warning", async () => {
+  const { streamer, warnings } = new Rig(), wrong = { from: [0, 0, 0], to: [NaN, 0, 0] };
+  const links = Array.from({ length: 100 }, (_, i) => ({ from: [i, 0, 0], to: [0, 0, i] }));
+  const load = (links) => streamer.loadChunk("east", EAST, { links });
+  assertThrows(() => load([wrong, ...links]), InputError, "links[0].to");
+  assertThrows(() => load(wrong), InputError, "links");
+  load([...links, wrong]);
+  await streamer.settle();
+  assertEquals([streamer.mesh.toData().links.length, isGround(streamer, 5, 5)], [100, true]);
+  assertStringIncludes(warnings.join(), 'left out "links[100]"');
 });

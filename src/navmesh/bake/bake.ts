@@ -28,7 +28,8 @@ export async function bakeNavMeshes(
   const inputs = [...set.tiles.keys()].sort((a, b) => a - b)
     .map((key) => tileInput([set], key, layout));
   const requests = Array.from({ length: Math.ceil(inputs.length / TILES_PER_JOB) }, (_, job) => {
-    return tileRequest(layout, inputs.slice(job * TILES_PER_JOB, (job + 1) * TILES_PER_JOB));
+    const first = job * TILES_PER_JOB;
+    return runToEnd(tileRequest(layout, inputs.slice(first, first + TILES_PER_JOB)));
   });
   const { pool = CALLING_THREAD } = runtime;
   const results = await pool.map(bakeTilesJob, requests, runtime, "Baking tiles");

@@ -30,6 +30,7 @@ import { DEFAULT_MATERIAL } from "../../view/material.ts";
 import { WorkerPool } from "../../workers/pool.ts";
 import { navOptionsSchema } from "../options.ts";
 import { tileInput } from "../sources/source_set.ts";
+import { runToEnd } from "../steps.ts";
 import { tileRequest } from "./job.ts";
 import { NOT_WALKABLE } from "../options.ts";
 import { NavMesh } from "../query/nav_mesh.ts";
@@ -223,7 +224,7 @@ Deno.test("a floor with many boxes goes to a worker as a few shared blocks, neve
   const scene = createScene([ground([0, 0, 40, 40]), ...boxes]);
   const { set, layout } = collectScene(scene, navOptionsSchema.parse({}), {});
   const inputs = [...set.tiles.keys()].map((key) => tileInput([set], key, layout));
-  const { blocks } = tileRequest(layout, inputs);
+  const { blocks } = runToEnd(tileRequest(layout, inputs));
   assert(blocks.length <= 5 && blocks.every(({ buffer }) => buffer instanceof SharedArrayBuffer));
 });
 

@@ -6,6 +6,7 @@ import { defineJob, type Job } from "../../workers/job.ts";
 import type { CellSettings } from "../grid.ts";
 import type { Prism } from "../sources/prism.ts";
 import type { NavSource } from "../sources/source.ts";
+import type { Steps } from "../steps.ts";
 import { type PackedTiles, packTiles } from "../tile.ts";
 import { bakeTile, type TileInput } from "./bake_tile.ts";
 
@@ -25,24 +26,31 @@ export interface TileRequest {
   tiles: { x: number; z: number; sourceCount: number; prisms: Prism[] }[];
 }
 
-const SOURCE_STRIDE = 5;
+const SOURCE_STRIDE = 5, SOURCES_PER_STEP = 1024;
 
-export function tileRequest(recipe: Recipe, inputs: readonly TileInput[]): TileRequest {
+export function* tileRequest(recipe: Recipe, inputs: readonly TileInput[]): Steps<TileRequest> {
   const blockNumbers = new Map<Float32Array, number>();
-  const numbers: number[] = [];
-  const tiles = inputs.map(({ x, z, sources, prisms }) => {
+  const total = inputs.reduce((sum, { sources }) => sum + sources.length, 0);
+  const numbers = new Int32Array(SOURCE_STRIDE * total);
+  let count = 0;
+  for (const { sources } of inputs) {
     for (const { kind, area, triangles, block, offset } of sources) {
       if (!blockNumbers.has(block)) blockNumbers.set(block, blockNumbers.size);
-      numbers.push(kind, area, triangles, blockNumbers.get(block)!, offset);
+      numbers.set([kind, area, triangles, blockNumbers.get(block)!, offset], SOURCE_STRIDE * count);
+      if (++count % SOURCES_PER_STEP === 0) yield;
     }
-    return { x, z, sourceCount: sources.length, prisms };
-  });
+  }
   const { agents, bounds } = recipe;
   return {
     recipe: { agents, bounds },
     blocks: [...blockNumbers.keys()],
-    sources: new Int32Array(numbers),
-    tiles,
+    sources: numbers,
+    tiles: inputs.map(({ x, z, sources, prisms }) => ({
+      x,
+      z,
+      sourceCount: sources.length,
+      prisms,
+    })),
   };
 }
 
