@@ -1,6 +1,6 @@
 // A world's links, and the flat table of them that workers share.
 
-import { InputError, quoted } from "../core/errors.ts";
+import { counted, InputError, quoted } from "../core/errors.ts";
 import { IDENTITY, invertTransform, type Mat4 } from "../math/transform.ts";
 import { checkTriangles, transformMesh, triangleCount, type Triangles } from "../mesh/mesh.ts";
 import { share, sharedArray } from "../workers/buffers.ts";
@@ -52,14 +52,19 @@ export interface LinkTable {
   deformedCount: number;
 }
 
-const NO_MESH: Triangles = { positions: new Float32Array(), indices: new Uint32Array() };
-const MAX_FACES = 2 ** 31 - 1;
+const NO_MESH: NonNullable<Link["mesh"]> = {
+  positions: new Float32Array(),
+  indices: new Uint32Array(),
+};
+/** Readings hold object and face ids as int32. */
+const MAX_ID = 2 ** 31 - 1;
 
 export function createLinkTable(links: readonly Link[]): LinkTable {
+  links.forEach(checkLink);
   const meshes = links.map(meshOf);
   const fixed = links.filter((link) => link.fixed);
   const faceStarts = startsOf(meshes.map(triangleCount));
-  if (faceStarts.at(-1)! > MAX_FACES) throw new InputError("The links have over 2^31 faces");
+  if (faceStarts.at(-1)! > MAX_ID) throw new InputError("The links have over 2^31 faces");
   const vertexCounts = meshes.map(({ positions }) => positions.length / 3);
   const deformedStarts = startsOf(links.map((link, i) => link.deforms ? vertexCounts[i] : 0));
   const fixedBefore = startsOf(links.map((link) => link.fixed ? 1 : 0));
@@ -81,8 +86,17 @@ export function createLinkTable(links: readonly Link[]): LinkTable {
   };
 }
 
-function meshOf({ name, mesh = NO_MESH, meshTransform, fixed, deforms }: Link): Triangles {
+function checkLink(link: Link): void {
+  const { name, mesh = NO_MESH, meshTransform, fixed, deforms, object = 0, up = "y" } = link;
   const refuse = (problem: string) => new InputError(`Link ${quoted(name)}: ${problem}`);
+  if (up !== "y" && up !== "z") throw refuse(`up: expected "y" or "z", but is "${up}"`);
+  if (!Number.isInteger(object) || object < 0 || object > MAX_ID) {
+    throw refuse(`object: expected a whole number from 0 to ${MAX_ID}, but is ${object}`);
+  }
+  if (mesh.faceIds && mesh.faceIds.length !== triangleCount(mesh)) {
+    const triangles = counted(triangleCount(mesh), "triangle");
+    throw refuse(`its mesh has ${triangles}, but ${counted(mesh.faceIds.length, "face id")}`);
+  }
   if (deforms !== undefined && deforms !== "refit" && deforms !== "rebuild") {
     throw refuse(`deforms: expected "refit" or "rebuild", but is "${deforms}"`);
   }
@@ -91,6 +105,9 @@ function meshOf({ name, mesh = NO_MESH, meshTransform, fixed, deforms }: Link): 
   if (meshTransform && !invertTransform(meshTransform)) {
     throw refuse(`its meshTransform [${meshTransform}] has no inverse`);
   }
+}
+
+function meshOf({ mesh = NO_MESH, meshTransform, fixed }: Link): Triangles {
   if (fixed || !meshTransform) return mesh;
   return transformMesh({ ...mesh, indices: Uint32Array.from(mesh.indices) }, meshTransform);
 }

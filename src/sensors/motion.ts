@@ -54,8 +54,9 @@ export function checkMotion(
 ): { all: CheckedMotion; each: CheckedMotion[] } {
   const { environments, ...all } = parseWith(motionSchema, motion, where);
   if (environments && environments.length !== named.world.environments) {
+    const expected = named.world.environments;
     throw new InputError(
-      `${where}: environments: expected ${named.world.environments}, but there are ${environments.length}`,
+      `${where}: environments: expected ${expected}, but there are ${environments.length}`,
     );
   }
   const check = ({ joints = {}, poses = {} }: typeof all, place: string) => ({

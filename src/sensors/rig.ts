@@ -12,6 +12,7 @@ import { NO_HIT } from "./cpu/read_sensor.ts";
 import { SimdEngine } from "./cpu/simd_engine.ts";
 import { FaceReader } from "./cpu/surface.ts";
 import type { SensorDescription } from "./description.ts";
+import { enclosureWarnings } from "./enclosure.ts";
 import { type Engine, noWork } from "./engine.ts";
 import type { GpuEngine } from "./gpu/engine.ts";
 import { KeptTrees } from "./kept_trees.ts";
@@ -42,7 +43,8 @@ const rigOptionsSchema = strictObject({
 
 /**
  * Mounts sensors in a world. They run on `runtime.gpu` if there is one, or else on the SIMD kernel,
- * with the environments spread over `runtime.pool`.
+ * with the environments spread over `runtime.pool`. The runtime's signal and callbacks serve each
+ * step that is not given its own.
  */
 export async function createSensorRig(
   world: LinkWorld,
@@ -60,13 +62,18 @@ export async function createSensorRig(
   const builder = staticBuilder ?? (strategy === "rigid" ? "sah" : "lbvh");
   const kept = new KeptTrees(state, subsets, linkMasks(world, descriptions), builder);
 
-  if (plain) return new Rig(world, mounted, kept, new PlainEngine(kept, mounted));
-  if (!runtime.gpu) {
-    const engine = new SimdEngine(kept, mounted, await loadKernel(), runtime.pool);
-    return new Rig(world, mounted, kept, engine);
-  }
+  const engine = plain ? new PlainEngine(kept, mounted) : await tunedEngine(kept, mounted, runtime);
+  return new Rig(world, mounted, kept, engine, runtime);
+}
+
+async function tunedEngine(
+  kept: KeptTrees,
+  sensors: Sensor[],
+  { gpu, pool }: Runtime,
+): Promise<Engine> {
+  if (!gpu) return new SimdEngine(kept, sensors, await loadKernel(), pool);
   const { GpuEngine } = await import("./gpu/engine.ts");
-  return new Rig(world, mounted, kept, new GpuEngine(kept, mounted, runtime.gpu));
+  return new GpuEngine(kept, sensors, gpu);
 }
 
 class Rig implements SensorRig {
@@ -75,6 +82,7 @@ class Rig implements SensorRig {
   readonly #world: LinkWorld;
   readonly #kept: KeptTrees;
   readonly #engine: Engine | GpuEngine;
+  readonly #control: Control;
   readonly #work = noWork();
   #picker?: PlainEngine;
   #steps = 0;
@@ -82,11 +90,18 @@ class Rig implements SensorRig {
   #isStepping = false;
   #isDisposed = false;
 
-  constructor(world: LinkWorld, sensors: Sensor[], kept: KeptTrees, engine: Engine) {
+  constructor(
+    world: LinkWorld,
+    sensors: Sensor[],
+    kept: KeptTrees,
+    engine: Engine,
+    control: Control,
+  ) {
     this.readings = Object.fromEntries(sensors.map(({ name, reading }) => [name, reading]));
     this.#world = world;
     this.#kept = kept;
     this.#engine = engine;
+    this.#control = control;
     mountedSensors.set(this, sensors);
   }
 
@@ -113,7 +128,8 @@ class Rig implements SensorRig {
     };
   }
 
-  async step(control: Control = {}): Promise<Record<string, SensorReading>> {
+  async step(own: Control = {}): Promise<Record<string, SensorReading>> {
+    const control = { ...this.#control, ...own };
     await this.#takeStep(control, () => this.#engine.sense(this.#steps, this.#work, control));
     return this.readings;
   }
@@ -123,7 +139,9 @@ class Rig implements SensorRig {
     if (!("senseIntoBuffers" in engine)) {
       throw new InputError("stepOnGpu needs a rig that was made with a GPU in its runtime");
     }
-    return await this.#takeStep({}, () => engine.senseIntoBuffers(this.#steps, this.#work));
+    const control = this.#control;
+    const sense = () => engine.senseIntoBuffers(this.#steps, this.#work, control);
+    return await this.#takeStep(control, sense);
   }
 
   pick(ray: Ray, environment = 0): PickHit | undefined {
@@ -164,11 +182,19 @@ class Rig implements SensorRig {
       const builds = this.#kept.staticBuilds;
       this.#kept.refresh();
       this.#staticSkips += this.#kept.staticTrees.size - (this.#kept.staticBuilds - builds);
+      if (this.#steps === 0) this.#warnOfEnclosures(control);
       const result = await sense();
       this.#steps++;
       return result;
     } finally {
       this.#isStepping = false;
+    }
+  }
+
+  #warnOfEnclosures({ onWarning }: Control): void {
+    if (!onWarning) return;
+    for (const warning of enclosureWarnings(sensorsOf(this), this.#world.links, this.#kept)) {
+      onWarning(warning);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { sequence } from "../core/arrays.ts";
 import type { Control } from "../core/control.ts";
 import { InputError, quoted } from "../core/errors.ts";
 import { parseWith } from "../core/schema.ts";
@@ -80,6 +81,20 @@ export class SceneWorld extends LinkWorld {
   }
 
   /**
+   * Moves a link, in one environment or in all. A robot's base takes the robot along, with its
+   * joints as they are, so set it before any other link of that robot.
+   */
+  override setPose(link: string, pose: LinkPose, environment?: number): void {
+    super.setPose(link, pose, environment);
+    const number = this.linkNumber(link);
+    const robot = this.#articulations.find(({ baseLink }) => baseLink === number);
+    if (!robot) return;
+    for (const moved of environment === undefined ? sequence(this.environments) : [environment]) {
+      this.#solve(robot, moved, true);
+    }
+  }
+
+  /**
    * Moves every robot by forward kinematics. `values` has a row for each environment, with a value
    * for each of `joints`. A row may start with seven numbers for the pose of each base that is not
    * fixed. If anything is refused, nothing moves.
@@ -97,11 +112,8 @@ export class SceneWorld extends LinkWorld {
       this.#checkRow(values.subarray(width * environment), posed, environment);
     }
 
-    for (
-      let environment = 0, row = 0;
-      environment < this.environments;
-      environment++, row += width
-    ) {
+    for (let environment = 0; environment < this.environments; environment++) {
+      const row = width * environment;
       this.#values.set(values.subarray(row + firstValue, row + width), count * environment);
       posed.forEach(({ baseLink }, i) => {
         const at = row + POSE_FLOATS * i;
@@ -160,7 +172,7 @@ export class SceneWorld extends LinkWorld {
   #changePose(link: number, pose: LinkPose, environment: number): void {
     const present = poseFrom(poseOf(stateOf(this), environment, link));
     const { position = present.position, rotation = present.rotation } = pose;
-    this.setPose(this.links[link].name, { position, rotation }, environment);
+    super.setPose(this.links[link].name, { position, rotation }, environment);
   }
 
   /** Puts a robot's links where its base and its joints now are. */
@@ -180,7 +192,7 @@ export class SceneWorld extends LinkWorld {
       if (!isFixed[link]) {
         world.poses.set(pose, POSE_FLOATS * (environment * movableCount + slots[link]));
       } else if (baseMoved && link !== baseLink) {
-        this.setPose(this.links[link].name, poseFrom(pose), environment);
+        super.setPose(this.links[link].name, poseFrom(pose), environment);
       }
     });
   }

@@ -47,6 +47,17 @@ Deno.test("forward kinematics puts each link where trigonometry does", async () 
   assertClose(placeOf(world, "tool", 1), toolAt(0.4, 0.2 + Math.PI / 2, [5, 6, 7]));
 });
 
+Deno.test("setting the pose of a base takes its robot along, fixed or not", async () => {
+  for (const fixedBase of [false, true]) {
+    const world = await armWorld(2, { robots: [{ file: "arm.urdf", fixedBase }] });
+    world.move({ joints: { elbow: 0.5 } });
+    world.setPose("base", { position: [1, 2, 3] });
+    world.setPose("base", { position: [4, 5, 6] }, 1);
+    assertClose(placeOf(world, "tool", 0), toolAt(0.5, 0, [1, 2, 3]));
+    assertClose(placeOf(world, "tool", 1), toolAt(0.5, 0, [4, 5, 6]));
+  }
+});
+
 Deno.test("a robot stands upright with y up too, and its sensors with it", async () => {
   const objects = [{ geometry: { type: "plane" }, rotation: [0, 0, 1, 1] }];
   const world = await armWorld(undefined, { up: "y", objects });

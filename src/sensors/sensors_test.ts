@@ -270,6 +270,26 @@ Deno.test("each pattern has its default size, and a field of view runs from edge
   assertClose(rays.subarray(3, 6), [1, Math.tan(radians(30)) / 2, Math.tan(radians(60)) / 2]);
 });
 
+Deno.test("a sensor inside a housing gets one warning, and one inside a room gets none", async () => {
+  const housing = { name: "housing", mesh: boxMesh([0.1, 0.1, 0.1]) };
+  const lidar = { type: "lidar", link: "lens", elevation: [0] };
+  const sensors = [
+    { ...lidar, name: "inside" },
+    { ...lidar, name: "excluding", exclude: ["housing"] },
+    { ...lidar, name: "above", position: [0, 0, 0.2] },
+  ];
+  for (const strategy of STRATEGIES) {
+    const warnings = [], world = zUp([ROOM, housing, { name: "lens" }]);
+    const onWarning = (text) => warnings.push(text);
+    using rig = await createSensorRig(world, sensors, { strategy }, { onWarning });
+    await rig.step();
+    await rig.step();
+    assertEquals(warnings.map((text) => text.split(",")[0]), [
+      'Sensor "inside": is inside link "housing"',
+    ]);
+  }
+});
+
 Deno.test("a sensor that is wrong is refused by its member", async () => {
   const world = zUp([WALL], 1000), camera = { type: "depthCamera", name: "camera" };
   const refusals = [

@@ -10,7 +10,7 @@ import {
   multiplyTransforms,
   transformPoint,
 } from "../math/transform.ts";
-import { cross, dot, scale, subtract } from "../math/vec3.ts";
+import { cross, dot, scale, subtract, vec3At } from "../math/vec3.ts";
 import { triangleAt, triangleCount } from "../mesh/mesh.ts";
 import { gpuTest } from "../testing/gpu.ts";
 import { meshOf, randomSoup } from "../testing/meshes.ts";
@@ -144,6 +144,30 @@ onEveryEngine("static and dynamic trees", {
       assertEquals(await split.step(), await combined.step());
       for (const { scan } of [split.readings, await rigid.step()]) {
         assertEquals(new Set(scan.objects), new Set([0, links.length - 1]));
+      }
+    }
+  },
+
+  async "no ray slips through a vertex of a terrain, straight down or slanted"(mount) {
+    const random = seededRandom(4), { mesh: flat } = floor(4);
+    const positions = flat.positions.map((x, at) => at % 3 === 2 ? 0.1 * random() : x);
+    const pose = { position: [0.3, -0.7, 0.1], rotation: [0, 0, 0.3, 1] };
+    const inner = Array.from({ length: positions.length / 3 }, (_, i) => vec3At(positions, i))
+      .filter(([x, y]) => Math.max(Math.abs(x), Math.abs(y)) < 4);
+    const sensors = [[0, 0, -3], [1, -2, -2]].map((direction, i) => ({
+      ...BEAM,
+      name: `s${i}`,
+      link: "ground",
+      origins: inner.map((vertex) => subtract(vertex, direction)),
+      directions: inner.map(() => direction),
+    }));
+    for (const fixed of [true, false]) {
+      const world = zUp([{ name: "ground", mesh: { ...flat, positions }, fixed, ...pose }]);
+      for (const strategy of ["rigid", "split"]) {
+        using rig = await mount(world, sensors, { strategy });
+        for (const { distances } of Object.values(await rig.step())) {
+          assertClose(distances, inner.map(() => 3));
+        }
       }
     }
   },
@@ -312,6 +336,16 @@ Deno.test("a step can be cancelled, and the next one is whole", async () => {
   }
 });
 
+Deno.test("a rig's runtime gives its steps a signal and a progress callback", async () => {
+  const stop = new AbortController(), reports = [];
+  const runtime = { signal: stop.signal, onProgress: (progress) => reports.push(progress) };
+  using rig = await createSensorRig(wallAndBox(2), [BEAM], {}, runtime);
+  await rig.step();
+  assertEquals(reports.at(-1), { step: "Sensing", done: 2, total: 2 });
+  stop.abort(new RangeError("stopped"));
+  await assertRejects(() => rig.step(), RangeError, "stopped");
+});
+
 Deno.test("a world refuses what is wrong by name, and stays as it was", () => {
   const world = wallAndBox(2), before = world.linkTransform("box");
   const poses = Float32Array.of(1, 1, 1, 0, 0, 0, 1, 1, NaN, 1, 0, 0, 0, 1);
@@ -327,6 +361,12 @@ Deno.test("a world refuses what is wrong by name, and stays as it was", () => {
     [() => zUp([floor(), floor()]), 'Two links are named "floor"'],
     [() => zUp([floor(), box("box", [0, 0, 0], { partOf: "floor" })]), "must be fixed"],
     [() => zUp([{ name: "a", mesh: meshOf([0, 0, NaN], [0, 0, 0]) }]), 'Link "a": vertex 0'],
+    [() => zUp([{ name: "a", up: "x" }]), 'Link "a": up'],
+    [() => zUp([{ name: "a", object: -1 }]), 'Link "a": object'],
+    [
+      () => zUp([{ name: "a", mesh: { ...boxMesh([1, 1, 1]), faceIds: Uint32Array.of(0) } }]),
+      "12 triangles, but 1 face id",
+    ],
     [() => zUp([], 0), "environments"],
   ];
   for (const [attempt, message] of refusals) assertThrows(attempt, InputError, message);

@@ -85,7 +85,7 @@ export class LinkWorld {
     };
     states.set(this, this.#state);
     for (const link of links) {
-      if (!link.fixed) this.setPose(link.name, link);
+      if (!link.fixed) this.#place(link.name, link);
       if (link.deforms && link.mesh) this.setVertices(link.name, link.mesh.positions);
     }
   }
@@ -103,6 +103,11 @@ export class LinkWorld {
    * tree rebuilt at the next step.
    */
   setPose(link: string, pose: LinkPose, environment?: number): void {
+    this.#place(link, pose, environment);
+  }
+
+  /** The constructor must not call `setPose`, which a subclass may extend. */
+  #place(link: string, pose: LinkPose, environment?: number): void {
     const { table, poses } = this.#state;
     const number = this.linkNumber(link), slot = table.slots[number];
     const numbers = checkedPose(pose, `Link ${quoted(link)}`);

@@ -80,6 +80,9 @@ export function define(command: Command): void {
     .option("--depth-unit <metres>", "what a depth PNG counts in", positiveFlag, 0.001)
     .option("--json", "print the result as JSON")
     .action(async (source: string, flags: SenseFlags) => {
+      if (flags.every !== undefined && flags.show === 0) {
+        throw new InputError("--every: there is nothing to write with --show 0; drop one of them");
+      }
       using runtime = await openRuntime(flags);
       await sense(source, flags, runtime);
     });
@@ -207,13 +210,10 @@ async function recordTrack(track: Track, run: Run): Promise<number[]> {
 /** A point cloud for each sensor, and a depth image for each camera, in the environments shown. */
 function recordFrames(step: number, { world, rig, recording, flags, runtime }: Run): void {
   const padded = (number: number) => String(number).padStart(4, "0");
+  const shown = Math.min(flags.show, world.environments);
   for (const sensor of sensorsOf(rig)) {
     let lost = 0;
-    for (
-      let environment = 0;
-      environment < Math.min(flags.show, world.environments);
-      environment++
-    ) {
+    for (let environment = 0; environment < shown; environment++) {
       const stem = `${sensor.name}/env${padded(environment)}-step${padded(step)}`;
       const points = pointCloudOf(sensor, stateOf(world), environment);
       recording.addFile(`${stem}.ply`, encodePointCloud(points));

@@ -83,13 +83,14 @@ export class GpuEngine implements Engine {
   async senseIntoBuffers(
     step: number,
     work: DynamicWork,
+    control: Control,
   ): Promise<Record<string, GpuSensorReading>> {
     const outputs = this.#outputs ??= this.#sensors.map(({ reading }) => {
       const buffers = FIELDS.filter(({ name }) => reading[name])
         .map(({ name }) => [name, this.#gpu.createBuffer(reading[name]!.byteLength)]);
       return { shape: reading.shape, ...Object.fromEntries(buffers) };
     });
-    await this.#senseGroups(step, work, {}, outputs);
+    await this.#senseGroups(step, work, control, outputs);
     return Object.fromEntries(this.#sensors.map(({ name }, number) => [name, outputs[number]]));
   }
 

@@ -1,0 +1,56 @@
+// Robot descriptions put a sensor's frame inside its housing, where it sees nothing else.
+
+import { packRays } from "../bvh/rays.ts";
+import { quoted } from "../core/errors.ts";
+import { columnOf, IDENTITY } from "../math/transform.ts";
+import { scale, type Vec3 } from "../math/vec3.ts";
+import { PlainEngine } from "./cpu/plain_engine.ts";
+import { NO_HIT } from "./cpu/read_sensor.ts";
+import { noWork } from "./engine.ts";
+import type { KeptTrees } from "./kept_trees.ts";
+import { type Link, linkOfFace } from "./links.ts";
+import { setToSensorFrame } from "./mount.ts";
+import type { Sensor } from "./sensor.ts";
+
+/** Metres to its walls. Anything larger is a room, and is what the sensor is there to see. */
+const HOUSING_REACH = 0.5;
+
+/** A warning for each sensor that is shut in by one link, in the first environment. */
+export function enclosureWarnings(
+  sensors: readonly Sensor[],
+  links: readonly Link[],
+  kept: KeptTrees,
+): string[] {
+  // A scan's rays start far from its centre, so what is around that says nothing.
+  const mounted = sensors.filter(({ mount, type }) => mount.link >= 0 && type !== "heightScan");
+  if (mounted.length === 0) return [];
+  const caster = new PlainEngine(kept, []);
+  caster.enter(0, noWork());
+  return mounted.flatMap((sensor) => {
+    const housing = housingOf(sensor, caster, kept);
+    if (housing === undefined) return [];
+    const link = quoted(links[housing].name);
+    return `Sensor ${quoted(sensor.name)}: is inside link ${link}, which blocks its rays; ` +
+      `move it out, or give it "exclude": [${link}]`;
+  });
+}
+
+/** The link that it sees close by in both directions of each of its axes, if there is one. */
+function housingOf(sensor: Sensor, caster: PlainEngine, { state }: KeptTrees): number | undefined {
+  const frame = [...IDENTITY];
+  setToSensorFrame(frame, sensor.mount, state, 0);
+  const origin = columnOf(frame, 3);
+  const directions = [0, 1, 2].flatMap((axis): Vec3[] => {
+    const along = columnOf(frame, axis);
+    return [along, scale(along, -1)];
+  });
+  caster.rays.set(
+    packRays(directions.map((direction) => ({ origin, direction, far: HOUSING_REACH }))),
+  );
+  caster.cast(directions.length, sensor);
+
+  const faces = caster.faces.subarray(0, directions.length);
+  if (faces.includes(NO_HIT)) return undefined;
+  const [link, ...others] = faces.map((face) => linkOfFace(state.table, face));
+  return others.every((other) => other === link) ? link : undefined;
+}
