@@ -29,7 +29,8 @@ for (const workers of [0, 1, 2]) {
     { group: "bake 2,500 boxes", n: 3, warmup: 0 },
     async (timer) => {
       using pool = new WorkerPool(workers);
-      await bakeNavMeshes(crates, DEMO_SETTINGS, { pool });
+      // A new worker compiles the baker for itself, which takes a few bakes.
+      for (let round = 0; round < 4; round++) await bakeNavMeshes(crates, DEMO_SETTINGS, { pool });
       timer.start();
       await bakeNavMeshes(crates, DEMO_SETTINGS, { pool });
       timer.end();
