@@ -1,7 +1,7 @@
 import { assert, assertAlmostEquals, assertEquals, assertThrows } from "@std/assert";
 import { InputError } from "../../core/errors.ts";
 import { boxMesh } from "../../geometry/tessellate.ts";
-import { seededRandom } from "../../math/random.ts";
+import { randomDirection, seededRandom } from "../../math/random.ts";
 import { rotationAbout } from "../../math/trig.ts";
 import { add, addScaled, normalize, scale } from "../../math/vec3.ts";
 import { gridMesh } from "../../mesh/grid.ts";
@@ -106,6 +106,20 @@ Deno.test("no solid that has sunk into gentle hills is pushed sideways by an act
     const manifolds = geometryContacts({ ...solid, position }, hills, NEAR);
     // No slope is above 0.2 along either axis.
     for (const { normal } of manifolds) assert(normal[1] > 0.96, `${i}: ${normal}`);
+    assertAlmostEquals(deepest(manifolds), -depth, 0.1 * depth, `${i}`);
+  }
+});
+
+Deno.test("a box that hangs over a finely cut cliff is not pushed out by the cliff's face", () => {
+  const random = seededRandom(6), cells = 16;
+  const profile = (v) => [Math.min(0, 2 * v - 1), Math.min(0, 1 - 2 * v)];
+  const cliff = surface(gridMesh(cells, cells, (u, v) => [...profile(v), 2 * u - 1]));
+  for (let i = 0; i < 100; i++) {
+    const rotation = rotationAbout(randomDirection(random), 10 * random());
+    const solid = { ...box([0.5, 0.2, 0.3], [0.3 * random(), 1, 0.2 * random()]), rotation };
+    const hit = sweepGeometry({ ...solid, direction: [0, -1, 0] }, cliff), depth = 0.08 * random();
+    const position = addScaled(addScaled(solid.position, UP, -hit.distance), hit.normal, -depth);
+    const manifolds = geometryContacts({ ...solid, position }, cliff, NEAR);
     assertAlmostEquals(deepest(manifolds), -depth, 0.1 * depth, `${i}`);
   }
 });

@@ -2,7 +2,7 @@
 // first, and an edge or a vertex makes one only if no triangle that has it came before: Terdiman,
 // "Contact Generation for Meshes", 2015. An inactive edge never gives its own normal.
 
-import { dot, length, subtract, type Vec3 } from "../../math/vec3.ts";
+import { dot, length, scale, subtract, type Vec3 } from "../../math/vec3.ts";
 import type { Touch } from "../body.ts";
 import { type Solid, toleranceOf } from "../convex/solid.ts";
 import type { SurfaceBody } from "../surface/surface_body.ts";
@@ -11,11 +11,15 @@ import type { ContactManifold, ContactPoint } from "./types.ts";
 
 /** A normal within this angle, in radians, of a right angle to an edge comes from all of that edge. */
 const SQUARE_ANGLE = 1e-6;
+/** Normals more than 60° apart are steep to each other. */
+const STEEP_COSINE = 0.5;
 
 /** A triangle within reach. */
 interface Candidate {
   touch: Touch;
   vertices: Vec3[];
+  /** Of the solid's lowest point above the triangle's plane. */
+  height: number;
   /** Names its vertices and edges by their coordinates, which its neighbours share. */
   features: string[];
   /** The vertex or edge that the touch is on. Absent for the whole face. */
@@ -32,14 +36,14 @@ export function surfaceContacts(
   const isInFront = ({ front, piece }: Touch) =>
     length(front!) > 0 && dot(front!, subtract(solid.center, piece!.center)) >= -toleranceOf(solid);
   const candidates = surface.touches(core, reach).filter(isInFront)
-    .map((touch) => candidateOf(touch, surface));
+    .map((touch) => candidateOf(touch, solid, surface));
 
   // Faces come first, then edges and vertices that may give their normals, and the deepest of each.
   const trusted = withTrustedNormals(candidates);
   const rank = (candidate: Candidate) => !candidate.touched ? 0 : trusted.has(candidate) ? 1 : 2;
   candidates.sort((a, b) => rank(a) - rank(b) || a.touch.separation - b.touch.separation);
 
-  const used = new Set<string>();
+  const used = new Set<string>(), tolerance = SQUARE_ANGLE * (solid.size + solid.radius);
   return candidates.map((candidate): ContactManifold => {
     const { touch, touched, features } = candidate, front = touch.front!, piece = touch.piece!;
     const isSpent = touched !== undefined && used.has(touched.name);
@@ -51,27 +55,33 @@ export function surfaceContacts(
       return manifold(touch.normal, pointsBetween(solid, piece, touch, reach));
     }
 
+    const nearest = { position: touch.position, separation: touch.separation };
+    const shelter = shelterOf(candidate, candidates, tolerance);
+    if (shelter) return manifold(shelter.touch.front!, touch.separation < 0 ? [nearest] : []);
+
     // The face may still bear a part of the solid. Beside a ridge, that is the other face's job.
     const isBesideRidge = touched?.isActive && (isSpent || !isForward(touch));
     const borne = isBesideRidge ? [] : clippedPoints(solid, piece, front, reach);
-    if (borne.length > 0 || isSpent) return manifold(front, borne);
-    // Over a ridge too flat to be active, the solid can be above neither face.
-    return manifold(front, [{ position: touch.position, separation: touch.separation }]);
+    // Over a ridge too flat to be active, the solid's nearest point can be above neither face.
+    const hasNearest = borne.some(({ separation }) => separation <= touch.separation + tolerance);
+    return manifold(front, hasNearest || isSpent ? borne : [nearest, ...borne]);
   });
 }
 
-function candidateOf(touch: Touch, surface: SurfaceBody): Candidate {
+function candidateOf(touch: Touch, solid: Solid, surface: SurfaceBody): Candidate {
   const { vertices, activeEdges } = surface.triangleAt(touch.feature.triangle!);
+  const lowest = solid.supportAlong(scale(touch.front!, -1));
+  const height = dot(subtract(lowest, vertices[0]), touch.front!) - solid.radius;
   const nameOf = (corners: number[]) => corners.map((i) => vertices[i].join()).sort().join(" ");
   const features = [0, 1, 2].flatMap((i) => [nameOf([i]), nameOf([i, (i + 1) % 3])]);
   const corners = [0, 1, 2].filter((i) => isFarthest(vertices[i], vertices, touch.normal));
-  if (corners.length === 3) return { touch, vertices, features };
+  if (corners.length === 3) return { touch, vertices, height, features };
   const touched = {
     name: nameOf(corners),
     point: vertices[corners[0]],
     isActive: isActive(corners, activeEdges),
   };
-  return { touch, vertices, features, touched };
+  return { touch, vertices, height, features, touched };
 }
 
 /**
@@ -89,6 +99,26 @@ function withTrustedNormals(candidates: Candidate[]): Set<Candidate> {
     (touched.isActive && isFarthest(touched.point, around.get(touched.name)!, touch.normal));
   return new Set(
     candidates.filter((candidate) => isForward(candidate.touch) && isTrusted(candidate)),
+  );
+}
+
+/**
+ * For a triangle that the solid lies beside: another, behind which it falls steeply away, and by
+ * which the solid gets clear of both sooner. That is the top of a cliff that a box hangs over.
+ * Along the cliff's own normal, the box would be half its length deep.
+ */
+function shelterOf(
+  candidate: Candidate,
+  all: Candidate[],
+  tolerance: number,
+): Candidate | undefined {
+  const { touch: { normal, front }, vertices, height } = candidate;
+  if (dot(normal, front!) >= STEEP_COSINE) return undefined;
+  return all.find((other) =>
+    other.height > height && dot(other.touch.front!, front!) < STEEP_COSINE &&
+    vertices.every((vertex) =>
+      dot(subtract(vertex, other.vertices[0]), other.touch.front!) <= tolerance
+    )
   );
 }
 
