@@ -1,4 +1,4 @@
-import { bytesOf, type TypedArray } from "../core/arrays.ts";
+import { bytesOf, checkBytes, type TypedArray } from "../core/arrays.ts";
 import { counted, FormatError, InputError, quoted } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
 import { parseWith, type Schema } from "../core/schema.ts";
@@ -132,6 +132,7 @@ function parseHeader(
   name: string,
 ): { header: Uint8Array; format: Format; metadata: Members; entries: Members } {
   const OPEN_BRACE = 0x7b;
+  checkBytes(bytes, name);
   if (bytes.length <= LENGTH_BYTES) throw truncated(name, bytes.length, LENGTH_BYTES + 1);
   if (bytes[LENGTH_BYTES] !== OPEN_BRACE) throw new FormatError(`${name}: not a .kiln file`);
   const headerBytes = Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));

@@ -1,5 +1,6 @@
 // The library never touches a disk. Its caller hands it a function that reads one file.
 
+import { checkBytes } from "../core/arrays.ts";
 import type { Control } from "../core/control.ts";
 import { InputError, KilnError, messageOf, quoted } from "../core/errors.ts";
 import { checkLimit, type Limited, LimitError } from "../core/limits.ts";
@@ -21,6 +22,7 @@ export async function readBytes(path: string, options: LoadOptions): Promise<Uin
   const bytes = await options.readFile(path).catch((error) => {
     throw error instanceof KilnError ? error : new InputError(`${path}: ${messageOf(error)}`);
   });
+  checkBytes(bytes, `${path}: what readFile gave`);
   checkLimit(options, "fileBytes", bytes.length, `${path}: its size in bytes`);
   if (String.fromCharCode(...bytes.subarray(0, 24)) === "version https://git-lfs.") {
     throw new InputError(`${path}: is a Git LFS pointer, not the file itself; run "git lfs pull"`);

@@ -1,5 +1,6 @@
 // Which tiles differ between two states of the world.
 
+import { clamp } from "../math/clamp.ts";
 import { TILE_LIMIT, tileKey, tileOfKey } from "../navmesh/grid.ts";
 import { tileRange } from "../navmesh/sources/collect.ts";
 import type { Layout } from "../navmesh/sources/layout.ts";
@@ -110,7 +111,7 @@ const MAX_RANGE = 256;
 
 function* addTilesUnder(prism: Prism, world: Snapshot, layout: Layout, keys: Set<number>): Steps {
   const [x0, z0, x1, z1] = tileRange(prism.bounds, layout)
-    .map((tile) => Math.max(1 - TILE_LIMIT, Math.min(TILE_LIMIT - 1, tile)));
+    .map((tile) => clamp(tile, 1 - TILE_LIMIT, TILE_LIMIT - 1));
   if ((x1 - x0 + 1) * (z1 - z0 + 1) <= MAX_RANGE) {
     for (let z = z0; z <= z1; z++) for (let x = x0; x <= x1; x++) keys.add(tileKey(x, z));
     return yield;

@@ -35,7 +35,13 @@ const cacheShape = {
   triangleBatchSize: z.int().min(1).default(DEFAULT_BATCH_SIZE),
 };
 
-const cacheSchema = strictObject(cacheShape);
+const cacheSchema = strictObject(cacheShape).refine(
+  ({ nav }) => nav.links.length + nav.volumes.length + nav.obstacles.length === 0,
+  {
+    path: ["nav"],
+    message: "links, volumes and obstacles are not sources; give them to a streamer",
+  },
+);
 
 const streamerSchema = strictObject({
   ...cacheShape,

@@ -129,4 +129,5 @@ Deno.test("a wrong option is refused by name", () => {
   );
   const links = [{ from: [0, 0, 0], to: [1, 0, 0] }];
   assertThrows(() => createNavSourceCache().beginCollect("a", [], { links }), InputError, "links");
+  assertThrows(() => createNavSourceCache({ nav: { links } }), InputError, "a streamer");
 });

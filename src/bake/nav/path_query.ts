@@ -10,7 +10,7 @@ import { NavMesh } from "../../navmesh/query/nav_mesh.ts";
 import type { NavMeshData } from "../../navmesh/tile.ts";
 import type { QueryHandler } from "../stage.ts";
 
-export const pathRequest = strictObject({
+const pathRequest = strictObject({
   from: vec3Schema,
   to: vec3Schema,
   agent: z.string().optional(),

@@ -1,5 +1,6 @@
 // Height maps. A file's rows are the field's rows, so down the picture is +x, and right is +z.
 
+import { checkBytes } from "../../core/arrays.ts";
 import { InputError } from "../../core/errors.ts";
 import { imageTypeOf } from "../../image/header.ts";
 import type { HeightArrays } from "./samples.ts";
@@ -12,6 +13,7 @@ export interface HeightMap extends HeightArrays {
 
 /** Reads an 8- or 16-bit PNG, grey or with equal channels. `name` is for error messages. */
 export async function readHeightPng(bytes: Uint8Array, name = "Height map"): Promise<HeightMap> {
+  checkBytes(bytes, name);
   if (imageTypeOf(bytes) !== "image/png") throw new InputError(`${name}: not a PNG file`);
   const { decodePng, decodePngSamples } = await import("../../image/png.ts");
   const png = decodePngSamples(bytes, name);
@@ -39,6 +41,7 @@ export function readHeightR16(
   size: { rows?: number; columns?: number } = {},
   name = "Height map",
 ): HeightMap {
+  checkBytes(bytes, name);
   const count = bytes.length / 2;
   const rows = size.rows ?? (size.columns ? count / size.columns : Math.sqrt(count));
   const columns = size.columns ?? count / rows;

@@ -1,6 +1,7 @@
 // Clustering the source is the longest single step, so it is cut into chunks for the workers.
 
 import { gather, sequence } from "../../core/arrays.ts";
+import { clamp } from "../../math/clamp.ts";
 import { mortonEncode } from "../../math/morton.ts";
 import { radixSort } from "../../math/radix_sort.ts";
 import { subtract } from "../../math/vec3.ts";
@@ -20,7 +21,7 @@ export function splitIntoChunks(
 
   const [lowX, lowY, lowZ] = bounds.min;
   const cellsPerUnit = CELLS / Math.max(...subtract(bounds.max, bounds.min));
-  const cellOf = (offset: number) => Math.max(0, Math.min(CELLS - 1, (offset * cellsPerUnit) | 0));
+  const cellOf = (offset: number) => clamp((offset * cellsPerUnit) | 0, 0, CELLS - 1);
   const keys = new Uint32Array(count), values = sequence(count);
   for (let triangle = 0; triangle < count; triangle++) {
     const at = 3 * indices[3 * triangle];

@@ -11,7 +11,7 @@ import { refineClasses, type Vertices, weldVertices } from "../vertices.ts";
 import { checkRange, largestMove, snapVertices } from "./grid.ts";
 
 /** The bits of `SourceVertices.seams`. */
-export const UV_SEAM = 1;
+const UV_SEAM = 1;
 export const MATERIAL_SEAM = 2;
 
 /** The vertices of all levels, which every job reads. */

@@ -1,5 +1,6 @@
 // The hierarchical depth buffer of Greene, Kass and Miller, SIGGRAPH 1993.
 
+import { clamp } from "../../math/clamp.ts";
 import type { View } from "../../view/camera.ts";
 import { reachOf } from "../select/culling.ts";
 import type { Placement } from "../select/sight.ts";
@@ -90,5 +91,5 @@ export function nearestDepth(toView: Float64Array, boxes: Float32Array, index: n
 }
 
 function pixelAt(coordinate: number, pixels: number): number {
-  return Math.min(pixels - 1, Math.max(0, Math.floor(coordinate)));
+  return clamp(Math.floor(coordinate), 0, pixels - 1);
 }

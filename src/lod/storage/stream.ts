@@ -2,6 +2,7 @@
 
 import { LENGTH_BYTES } from "../../container/layout.ts";
 import { Container, readHeader } from "../../container/read.ts";
+import { checkBytes } from "../../core/arrays.ts";
 import { FormatError, InputError } from "../../core/errors.ts";
 import { checkLimit, type Limited } from "../../core/limits.ts";
 import type { ClusterLod } from "../lod.ts";
@@ -23,10 +24,15 @@ export interface LodStream {
 
 /** Reads the header, the tables and the pages of the roots. `name` starts any error's message. */
 export async function openLod(
-  read: ReadRange,
+  readRange: ReadRange,
   name = "lod.kiln",
   limited: Limited = {},
 ): Promise<LodStream> {
+  const read: ReadRange = async (offset, length) => {
+    const bytes = await readRange(offset, length);
+    checkBytes(bytes, name);
+    return bytes;
+  };
   const readStart = (length: number): Promise<Uint8Array> => {
     checkLimit(limited, "fileBytes", length, `${name}: the size in bytes of its tables`);
     return read(0, length);

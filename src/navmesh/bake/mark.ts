@@ -1,6 +1,7 @@
 // Bounds, obstacles and modifier volumes, applied to the floors.
 
 import type { Bounds } from "../../math/bounds.ts";
+import { clamp } from "../../math/clamp.ts";
 import { type Patch, SNAP } from "../grid.ts";
 import { NOT_WALKABLE } from "../options.ts";
 import { mix, squaredGap } from "../plan.ts";
@@ -51,7 +52,7 @@ function floorsIn(
   const lowest = min[1] / cellHeight - below - SNAP,
     highest = Math.ceil(max[1] / cellHeight - SNAP);
   const cellOf = (value: number, origin: number) =>
-    Math.max(0, Math.min(width - 1, Math.floor(value / cellSize) - origin));
+    clamp(Math.floor(value / cellSize) - origin, 0, width - 1);
   const found: number[] = [];
   for (let z = cellOf(min[2], originZ); z <= cellOf(max[2], originZ); z++) {
     for (let x = cellOf(min[0], originX); x <= cellOf(max[0], originX); x++) {

@@ -7,7 +7,7 @@ import { BORDER, NO_REGION } from "./regions.ts";
 /** What lies across an edge: another region's number, a wall, or the next tile on some side. */
 export const WALL = NO_REGION;
 
-export function seamLabel(side: number): number {
+function seamLabel(side: number): number {
   return -1 - side;
 }
 

@@ -1,5 +1,6 @@
 // Step 1: sources into spans of solid voxels.
 
+import { clamp } from "../../math/clamp.ts";
 import { HEIGHT_LIMIT, type Patch, SNAP } from "../grid.ts";
 import { HALF_SPACE, type NavSource, RUN_HEADER, RUN_TRIANGLES, SOLID } from "../sources/source.ts";
 import { faceAt, type Heightfield, HeightfieldBuilder, NO_FACE } from "./heightfield.ts";
@@ -43,7 +44,7 @@ function addTriangles(source: NavSource, patch: Patch, scanner: TriangleScanner)
 function addHalfSpace({ block, offset, area }: NavSource, patch: Patch): void {
   const { cellSize, cellHeight, originX, originZ, width } = patch;
   const [nx, ny, nz, level, minX, minY, minZ, maxX, maxY, maxZ] = block.subarray(offset);
-  const clamped = (cells: number) => Math.max(-HEIGHT_LIMIT, Math.min(HEIGHT_LIMIT, cells));
+  const clamped = (cells: number) => clamp(cells, -HEIGHT_LIMIT, HEIGHT_LIMIT);
   const cornerReach = (Math.abs(nx) + Math.abs(nz)) * cellSize * (0.5 - SNAP);
   for (let column = 0; column < width * width; column++) {
     const x = (originX + column % width + 0.5) * cellSize;

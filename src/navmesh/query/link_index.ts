@@ -1,5 +1,6 @@
 // Off-mesh links, listed under each tile that one of their ends may snap to.
 
+import { clamp } from "../../math/clamp.ts";
 import { toNav } from "../frame.ts";
 import { TILE_LIMIT, tileKey } from "../grid.ts";
 import type { NavLink } from "../options.ts";
@@ -17,7 +18,7 @@ export class LinkIndex {
   add(link: NavLink): void {
     const { up, settings: { agentHeight: reach, tileSize, cellSize } } = this.mesh;
     const tileOf = (value: number) =>
-      Math.max(-TILE_LIMIT, Math.min(TILE_LIMIT, Math.floor(value / (tileSize * cellSize))));
+      clamp(Math.floor(value / (tileSize * cellSize)), -TILE_LIMIT, TILE_LIMIT);
     this.#all.push(link);
     for (const [x, , z] of [toNav(link.from, up), toNav(link.to, up)]) {
       for (let row = tileOf(z - reach); row <= tileOf(z + reach); row++) {
