@@ -57,8 +57,13 @@ export class FaceTree {
   readonly #mesh: Required<MeshBvh>;
   readonly #rebuilding?: { builder: LbvhBuilder; boxes: Float32Array };
 
-  /** With a `shape`, the tree is refitted; without, an LBVH is built each time. */
-  constructor(table: LinkTable, { links, faces }: WorldSubset, shape?: BuiltBvh) {
+  /** With a `shape`, the tree is refitted. Without, an LBVH of that `leafSize` is built each time. */
+  constructor(
+    table: LinkTable,
+    { links, faces }: WorldSubset,
+    shape?: BuiltBvh,
+    leafSize = FACES_PER_LEAF,
+  ) {
     this.#soup = new FaceSoup(table, links);
     this.#globalFaces = faces;
     this.#mesh = {
@@ -71,7 +76,7 @@ export class FaceTree {
       const bounds = new Float32Array(shape.bvh.bounds.length);
       this.#adopt({ bvh: { links: shape.bvh.links, bounds }, order: shape.order });
     } else {
-      const builder = new LbvhBuilder(faces.length, FACES_PER_LEAF);
+      const builder = new LbvhBuilder(faces.length, leafSize);
       this.#rebuilding = { builder, boxes: new Float32Array(6 * faces.length) };
     }
   }

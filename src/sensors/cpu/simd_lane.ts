@@ -44,6 +44,8 @@ export interface Lane {
 }
 
 const BOTH_SIDES = 1;
+/** `packMesh` merges subtrees of up to this many faces, so a rebuild need not split them. */
+const REBUILT_LEAF_SIZE = 16;
 
 export class SimdLane implements ChunkCaster {
   readonly rays: Float32Array;
@@ -124,7 +126,7 @@ function builderOf(
     return (environment) => packTopLevel(arena, level.update(state, environment), instances);
   }
 
-  const faceTree = new FaceTree(state.table, subset, shape);
+  const faceTree = new FaceTree(state.table, subset, shape, REBUILT_LEAF_SIZE);
   const oneLeaf = Uint32Array.of(0, 1), order = Uint32Array.of(0);
   const unmoved = { inverse: IDENTITY, mask: ALL_BITS, doubleSided: true, number: 0 };
   return (environment) => {
