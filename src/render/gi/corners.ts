@@ -7,6 +7,7 @@ import { tangentsOf, vec3At } from "../../math/vec3.ts";
 import type { VoxelGrid } from "../../svo/grid.ts";
 import { dotAt, type SurfacePoints, WALLS_A_POINT } from "../../svo/light/gather.ts";
 import { SURFACE_CLEARANCE } from "../../svo/light/march.ts";
+import { openShares } from "./gaps.ts";
 import type { LitScene } from "./lit_scene.ts";
 
 /** In cells. Bumps that are lower than this are not walls. */
@@ -14,12 +15,13 @@ const PROBE_HEIGHT = 0.5;
 /** As a share of the grid's side. A wall that is farther off hardly darkens a cone. */
 const PROBE_REACH = 1 / 8;
 
-/** The points with their walls, and moved along their surfaces. Opposite pushes cancel. */
+/** The points with their walls and roofs, and moved along their surfaces. Opposite pushes cancel. */
 export async function outOfCorners(
   points: SurfacePoints,
-  { caster, surface }: LitScene,
+  scene: LitScene,
   { cellSize, levels }: VoxelGrid,
 ): Promise<SurfacePoints> {
+  const { caster, surface } = scene;
   const { count, normals } = points, clearance = SURFACE_CLEARANCE * cellSize;
   const reach = clearance + PROBE_REACH * cellSize * 2 ** levels;
   const rays = probeRays(points, PROBE_HEIGHT * cellSize, reach);
@@ -47,7 +49,13 @@ export async function outOfCorners(
     const receding = Math.max(1e-6, 1 - (distance / reach) ** 2);
     walls.distances[ray] = Math.max(clearance, squareness * distance) / receding;
   }
-  return { count, positions, normals, walls };
+  return {
+    count,
+    positions,
+    normals,
+    walls,
+    openShares: await openShares(points, scene, cellSize),
+  };
 }
 
 /** Both ways along one tangent of each point, and then both ways along the other. */

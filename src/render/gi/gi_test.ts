@@ -149,6 +149,16 @@ Deno.test("with two rooms and one lamp, the far room is dark and the lit wall is
   lit.slice(1).forEach((radiance, i) => assertAlmostEquals(radiance, lit[i], 0.02 * radiance));
 });
 
+Deno.test("no light comes through a slab that is lower than the cones' start", async () => {
+  for (const gap of [0.1, 0.4]) {
+    const slab = block([4, 8 + gap, 4], [28, 9, 28], { baseColor: BLACK });
+    const scene = stage([floorAt(8, 0, 32, { baseColor: BLACK }), slab], [lamp([0, 0, 0], 0)]);
+    const points = [[[16, 8, 16], UP], [[16, 8 + gap, 16], [0, -1, 0]], [[16, 9, 16], UP]];
+    const [floor, underside, top] = await gathered(scene, points, { sky: WHITE, bounces: 0 });
+    assert(floor < 0.02 && underside < 0.02 && top > 0.98, `${floor} ${underside} ${top}`);
+  }
+});
+
 Deno.test("sky light under an overhang rises smoothly, and as the form factor says", async () => {
   const scene = stage([
     floorAt(4, 0, 32, { baseColor: BLACK }),
@@ -260,6 +270,27 @@ Deno.test("a cone's shadow is dark within, clear without, and softer when wider"
     penumbras.push(data.filter((light) => light > 0.02 && light < 0.98).length);
   }
   assert(penumbras[1] > 2 * penumbras[0], `${penumbras}`);
+});
+
+Deno.test("a cone's shadow is where a ray's is, and has no hole where an object meets the floor", async () => {
+  const sun = { type: "directional", direction: [1, -1, 0], color: WHITE, intensity: Math.PI };
+  const camera = { position: [16, 1.1, 16], target: [16, 0, 16], up: [0, 0, -1] };
+  const profile = async (object, shadows) => {
+    const scene = stage([floorAt(1, 0, 32, { baseColor: WHITE }), object], [sun]);
+    const preset = { camera: { ...camera, orthographicHeight: 0.25 }, size: [96, 1] };
+    return await radianceOf(scene, { shadows, diffuse: false }, preset);
+  };
+  // The first is lower than a cone's start, and the second holds it.
+  for (const low of [block([8, 1.5, 0], [16, 2, 32]), block([8, 1.5, 0], [16, 4.4, 32])]) {
+    const rays = await profile(low, "rays"), cones = await profile(low, "cones");
+    assert(rays.data.includes(0));
+    rays.data.forEach((light, at) => assert(light > 0 || cones.data[at] === 0, `${at}`));
+  }
+  // A penumbra takes from one side of an edge about what it gives to the other.
+  const high = block([0, 12, 0], [8, 13, 32]);
+  const [hard, soft] = [await profile(high, "rays"), await profile(high, "cones")];
+  const cellsOfShadow = (image) => 24 * (1 - meanRadiance(image) / Math.SQRT1_2);
+  assertAlmostEquals(cellsOfShadow(soft), cellsOfShadow(hard), 1);
 });
 
 Deno.test("ambient occlusion is 1 in the open, and about a half at the foot of a wall", async () => {

@@ -1,15 +1,13 @@
 // Draws a frame from an octree that has its light.
 
-import { RAY_FLOATS } from "../../bvh/rays.ts";
 import { gather, sequence } from "../../core/arrays.ts";
 import type { Runtime } from "../../gpu/runtime.ts";
-import { cosDegrees, sinDegrees } from "../../math/trig.ts";
 import type { VoxelGrid } from "../../svo/grid.ts";
 import type { ConeGatherer, SurfacePoints } from "../../svo/light/gather.ts";
 import { type Band, castCameraRays } from "../camera_rays.ts";
-import type { SoftShadows } from "../direct_light.ts";
 import type { Frame } from "../mode.ts";
 import { smoothLight } from "../smooth_light.ts";
+import { coneShadows } from "./cone_shadows.ts";
 import { outOfCorners } from "./corners.ts";
 import { emitterIrradiance } from "./emitter_light.ts";
 import { Film } from "./film.ts";
@@ -21,8 +19,6 @@ import type { GiSettings } from "./settings.ts";
 
 /** By default a picture has about this many tiles of the cache along its longer side. */
 const TILES_ACROSS = 160;
-/** A shadow cone ends this many texels before its light, which may be set into a wall. */
-const SHADOW_MARGIN = 4;
 
 /** What a frame is drawn with. */
 export interface ShadingInputs {
@@ -127,9 +123,12 @@ export class ConeShader {
     matt: Float32Array,
     gloss: Float32Array,
   ): Promise<void> {
-    const { scene, settings, frame: { view: { width } } } = this.#inputs;
-    const shadows = settings.shadows === "cones" ? this.#coneShadows(cones, points) : undefined;
-    await points.addLamps(scene.lamps, shadows ?? scene.caster, matt, gloss);
+    const { scene, settings, grid: { cellSize }, frame: { view: { width } } } = this.#inputs;
+    const { caster } = scene;
+    const shadows = settings.shadows === "cones"
+      ? coneShadows(points, settings.shadowAperture, { cones, caster, cellSize })
+      : undefined;
+    await points.addLamps(scene.lamps, shadows ?? caster, matt, gloss);
     if (settings.emitters === "voxels" || scene.emitters.count === 0) return;
 
     const { samples: passes, lightSamples, smoothing } = settings;
@@ -138,27 +137,6 @@ export class ConeShader {
     const grainy = await emitterIrradiance(points, scene, set, shadows);
     const irradiance = smoothLight(points, grainy, width, smoothing);
     for (let at = 0; at < matt.length; at++) matt[at] += irradiance[at] / Math.PI;
-  }
-
-  /** A cone in place of each shadow ray. Its opacity is the depth of the shadow. */
-  #coneShadows(cones: ConeGatherer, points: ReflectingPoints): SoftShadows {
-    const { settings: { shadowAperture }, grid } = this.#inputs;
-    const spread = sinDegrees(shadowAperture / 2) / cosDegrees(shadowAperture / 2);
-    return async (rays, owners) => {
-      const count = owners.length;
-      const directions = new Float32Array(3 * count), reaches = new Float32Array(count);
-      for (let ray = 0, at = 0; ray < count; ray++, at += RAY_FLOATS) {
-        for (let k = 0; k < 3; k++) directions[3 * ray + k] = rays[at + 4 + k];
-        reaches[ray] = rays[at + 7] / (1 + SHADOW_MARGIN * spread) - SHADOW_MARGIN * grid.cellSize;
-      }
-      const spreads = new Float32Array(count).fill(spread);
-      const results = await cones.along(pickPoints(points, owners), {
-        directions,
-        spreads,
-        reaches,
-      });
-      return reaches.map((_, ray) => results[4 * ray + 3]);
-    };
   }
 }
 

@@ -26,6 +26,8 @@ export interface SurfacePoints {
   normals: ArrayLike<number>;
   /** The planes that stand near each: their normals, and how far off they are, or Infinity. */
   walls?: { normals: Float32Array; distances: Float32Array };
+  /** How much of each one's hemisphere is not hidden by what the cones start beyond. Default: 1. */
+  openShares?: Float32Array;
 }
 
 /** One cone for each of some points. */
@@ -116,6 +118,10 @@ export class ConeGatherer {
       }
       this.conesTraced += count;
     }
+    points.openShares?.forEach((open, point) => {
+      for (let k = 0; k < CHANNELS; k++) means[CHANNELS * point + k] *= open;
+      means[CHANNELS * point + 3] += 1 - open;
+    });
     this.#control.onProgress?.({ step: "Tracing cones", done: points.count, total: points.count });
     return means;
   }
