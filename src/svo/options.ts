@@ -19,8 +19,17 @@ export interface SvoOptions {
 
 export const levelsSchema = z.int().min(1).max(MAX_LEVELS);
 
-export const svoOptionsSchema: Schema<SvoOptions> = strictObject({
-  levels: levelsSchema.default(8),
-  voxelization: z.enum(["overlap", "thin", "solid"]).default("overlap"),
-  descent: z.enum(["correct", "legacy"]).default("correct"),
+const levels = levelsSchema.default(8);
+const voxelization = z.enum(["overlap", "thin", "solid"]).default("overlap");
+const descent = z.enum(["correct", "legacy"]).default("correct");
+
+export const svoOptionsSchema: Schema<SvoOptions> = strictObject({ levels, voxelization, descent });
+
+/** A fragment list has no tree, and a solid's inside has no fragments. */
+export const fragmentOptionsSchema = strictObject({
+  levels,
+  voxelization: z.enum(["overlap", "thin"]).default("overlap"),
 });
+
+/** Cells that are given need no voxelization. */
+export const shapeOptionsSchema = strictObject({ levels, descent });

@@ -12,7 +12,12 @@ import { type Scene, sceneBounds, sceneModel } from "../scene/scene.ts";
 import { gridAround, gridBounds, type VoxelGrid } from "./grid.ts";
 import { buildOctree } from "./octree/build.ts";
 import type { Octree } from "./octree/octree.ts";
-import { type SvoOptions, svoOptionsSchema } from "./options.ts";
+import {
+  fragmentOptionsSchema,
+  shapeOptionsSchema,
+  type SvoOptions,
+  svoOptionsSchema,
+} from "./options.ts";
 import { colorPart, packColor } from "./packing.ts";
 import { pickFaces, withoutBuriedFaces } from "./voxelize/buried.ts";
 import { sampleFaces, type VoxelFaces } from "./voxelize/faces.ts";
@@ -48,13 +53,17 @@ export interface Svo {
 
 type Setting = Pick<Svo, "options" | "grid" | "bounds">;
 
-/** Voxelizes a scene and builds its octree, on `runtime.gpu` if there is one. */
+/**
+ * Voxelizes a scene and builds its octree, on `runtime.gpu` if there is one. The scene's `bake.svo`
+ * counts only if it is passed as `options`.
+ */
 export async function buildSvo(
   scene: Scene,
   options: Partial<SvoOptions> = {},
   runtime: Runtime = {},
 ): Promise<Svo> {
-  const setting = settingOf(scene, options);
+  const checked = parseWith(svoOptionsSchema, options, "svo");
+  const setting = { options: checked, ...placeGrid(scene, checked.levels) };
   const fixed = await voxelizeLayer(instancesOf(scene, setting, false), setting, runtime);
   return await updateSvo({ ...setting, fixed }, scene, runtime);
 }
@@ -74,13 +83,14 @@ export async function updateSvo(
   return { options, grid, bounds, fixed, moving, octree };
 }
 
-/** The fragment list of a whole scene, and its grid. A solid's inside has no fragments. */
+/** The fragment list of a whole scene, and its grid. Only `buildSvo` fills solids. */
 export async function voxelizeScene(
   scene: Scene,
-  options: Partial<SvoOptions> = {},
+  options: { levels?: number; voxelization?: "overlap" | "thin" } = {},
   runtime: Runtime = {},
 ): Promise<{ grid: VoxelGrid; fragments: VoxelFragments }> {
-  const { grid, bounds, options: { voxelization } } = settingOf(scene, options);
+  const { levels, voxelization } = parseWith(fragmentOptionsSchema, options, "svo");
+  const { grid, bounds } = placeGrid(scene, levels);
   const { instances } = sceneModel(scene, bounds);
   const mesh = snapToGrid(instances, grid, limitsInSteps(bounds, grid));
   return {
@@ -98,7 +108,7 @@ export async function octreeOfCells(
   shape: Partial<Pick<SvoOptions, "levels" | "descent">> = {},
   runtime: Runtime = {},
 ): Promise<Octree> {
-  const options = parseWith(svoOptionsSchema, shape, "svo");
+  const options = parseWith(shapeOptionsSchema, shape, "svo");
   const voxels = distinct(cells), cellCount = 8 ** options.levels;
   const stray = voxels.find((code) => code >= cellCount);
   if (stray !== undefined) {
@@ -138,13 +148,12 @@ export function facesOf({ fixed: { faces: first }, moving: { faces: second } }: 
   return pickFaces(faces, order);
 }
 
-function settingOf(scene: Scene, given: Partial<SvoOptions>): Setting {
-  const options = parseWith(svoOptionsSchema, given, "svo");
+function placeGrid(scene: Scene, levels: number): Pick<Svo, "grid" | "bounds"> {
   for (const { id, geometry } of scene.objects) {
     if (geometry.type === "triangleMesh") checkTriangles(geometry.mesh, `Object ${id}`);
   }
-  const bounds = sceneBounds(scene), grid = gridAround(bounds, options.levels);
-  return { options, grid, bounds: isEmpty(bounds) ? gridBounds(grid) : bounds };
+  const bounds = sceneBounds(scene), grid = gridAround(bounds, levels);
+  return { grid, bounds: isEmpty(bounds) ? gridBounds(grid) : bounds };
 }
 
 function instancesOf(scene: Scene, { bounds }: Setting, dynamic: boolean): ModelInstance[] {

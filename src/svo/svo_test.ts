@@ -61,6 +61,7 @@ Deno.test("cells in any order, with repeats, give the same octree", async () => 
   const { octree, fixed: { voxels } } = await buildSvo(soup, { levels: 4 });
   const cells = Uint32Array.of(...voxels.toReversed(), ...voxels);
   assertEquals(await octreeOfCells(cells, { levels: 4 }), octree);
+  await assertRejects(() => octreeOfCells(cells, { voxelization: "thin" }), InputError, "unknown");
   await assertRejects(() => octreeOfCells(cells, { levels: 3 }), InputError, "outside a grid");
 });
 

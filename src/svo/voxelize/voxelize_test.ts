@@ -1,5 +1,6 @@
 import { assert, assertAlmostEquals, assertEquals, assertRejects } from "@std/assert";
 import * as fc from "fast-check";
+import { InputError } from "../../core/errors.ts";
 import { LimitError } from "../../core/limits.ts";
 import { cookConvexMesh } from "../../geometry/convex/cook.ts";
 import { cookHeightField } from "../../geometry/height_field/cook.ts";
@@ -267,6 +268,12 @@ Deno.test("the faces of a slanted wall add up to its projected area", async () =
   for (const direction of [4, 5]) {
     const sixteenths = faces.coverages.filter((_, face) => faces.directions[face] === direction);
     assertEquals(sixteenths.reduce((sum, lines) => sum + lines, 0) / 16, 14 * 12);
+  }
+});
+
+Deno.test("a fragment list refuses the options that could not change it", async () => {
+  for (const options of [{ descent: "legacy" }, { voxelization: "solid" }]) {
+    await assertRejects(() => voxelizeScene(createScene([]), options), InputError, "unknown");
   }
 });
 
