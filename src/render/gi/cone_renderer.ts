@@ -6,6 +6,7 @@ import type { Svo } from "../../svo/svo.ts";
 import type { Rendering } from "../mode.ts";
 import { type Preset, presetSchema } from "../preset.ts";
 import { createFrame } from "../render.ts";
+import { objectMissingFrom } from "./frame_svo.ts";
 import { VoxelLighting } from "./lighting.ts";
 import { renderWithCones } from "./mode.ts";
 import { giSettings } from "./settings.ts";
@@ -37,7 +38,13 @@ export class ConeRenderer {
     if ((settings.levels ?? levels) !== levels) {
       throw new InputError(`The octree has ${levels} levels, not the preset's ${settings.levels}`);
     }
+    const frame = createFrame(scene, checked), missing = objectMissingFrom(this.#svo, frame);
+    if (missing) {
+      runtime.onWarning?.(
+        `The octree is out of date: ${missing} has moved or is new; see updateSvo`,
+      );
+    }
     this.#lighting ??= new VoxelLighting(this.#svo, runtime);
-    return renderWithCones(createFrame(scene, checked), this.#lighting, settings, runtime);
+    return renderWithCones(frame, this.#lighting, settings, runtime);
   }
 }

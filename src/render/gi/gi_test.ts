@@ -24,6 +24,7 @@ import { ConeRenderer } from "./cone_renderer.ts";
 import { VoxelLighting } from "./lighting.ts";
 import { openLitScene } from "./lit_scene.ts";
 import { gatherAtProbes } from "./probes.ts";
+import { giSettings } from "./settings.ts";
 
 const BLACK = [0, 0, 0], WHITE = [1, 1, 1], UP = [0, 1, 0];
 const lamp = (position, intensity = 100, color = WHITE) => ({
@@ -240,12 +241,13 @@ Deno.test("lights of all three kinds add up, in HDR", async () => {
 
 Deno.test("a mirror's cone brings back the radiance of what it faces", async () => {
   const mirror = floorAt(2, 0, 32, { baseColor: [0.5, 0.5, 0.5], metallic: 1, roughness: 0 });
-  const scene = stage([
-    mirror,
-    floorAt(28, 0, 32, { baseColor: BLACK, emission: [6, 6, 6], doubleSided: true }),
-  ]);
+  const ceiling = floorAt(28, 0, 32, { baseColor: BLACK, emission: [6, 6, 6], doubleSided: true });
+  const scene = stage([mirror, ceiling]);
   const camera = { position: [16, 12, 14], target: [16, 2, 16], fieldOfView: 20 };
   assertAlmostEquals(meanRadiance(await radianceOf(scene, {}, { camera })), 3, 0.03);
+  const matt = floorAt(2, 0, 32, { baseColor: [0.5, 0.5, 0.5] });
+  const polished = await radianceOf(stage([matt, ceiling]), { metalRoughness: 0 }, { camera });
+  assertAlmostEquals(meanRadiance(polished), 3, 0.03);
 });
 
 Deno.test("a cone's shadow is dark within, clear without, and softer when wider", async () => {
@@ -338,6 +340,85 @@ Deno.test("a moved light or object needs no new build, and a baked file gives th
     InputError,
     "bake it again",
   );
+});
+
+Deno.test("a baked file follows a dynamic object, and warns of a fixed one that has moved", async () => {
+  const sceneWith = (x, dynamic) =>
+    stage([floorAt(2, -9, 99), { ...block([x, 2, 9], [x + 6, 12, 20]), name: "crate", dynamic }], [
+      lamp([15, 14, 16]),
+    ]);
+  const preset = { mode: "gi", size: [8, 8], settings: { ...QUICK, bounces: 1 } };
+  const warnings = [], runtime = { onWarning: (text) => warnings.push(text) };
+  const fromFile = (svo, scene) =>
+    render(scene, preset, runtime, {
+      baked: () => Promise.resolve({ bytes: encodeSvo(svo), name: "svo.kiln" }),
+    });
+
+  const moving = await buildSvo(sceneWith(4, true), { levels: 5 });
+  assertEquals(
+    (await fromFile(moving, sceneWith(18, true))).radiance,
+    (await render(sceneWith(18, true), preset)).radiance,
+  );
+  const fixed = await buildSvo(sceneWith(4, false), { levels: 5 });
+  await fromFile(fixed, sceneWith(4, false));
+  assertEquals(warnings, []);
+
+  await fromFile(fixed, sceneWith(18, false));
+  await new ConeRenderer(moving).render(sceneWith(18, true), preset, runtime);
+  assertEquals(warnings, [
+    'svo.kiln: object "crate" has moved or is new; bake it again',
+    'The octree is out of date: object "crate" has moved or is new; see updateSvo',
+  ]);
+});
+
+Deno.test("each setting changes the picture, or a warning says what it lacks", async () => {
+  const changes = {
+    levels: 4,
+    bounces: 1,
+    color: false,
+    direct: false,
+    diffuse: false,
+    specular: false,
+    metalRoughness: 0.5,
+    ambient: 1,
+    occlusionReach: 0.5,
+    shadows: "cones",
+    shadowAperture: 30,
+    emitters: "voxels",
+    cones: 8,
+    step: 0.5,
+    spacing: 2,
+    samples: 2,
+    lightSamples: 2,
+    smoothing: 0,
+    sky: WHITE,
+    exposure: 1,
+  };
+  assertEquals(Object.keys(changes), Object.keys(giSettings.shape));
+  const scene = stage([
+    floorAt(2, 0, 32, { metallic: 0.5, roughness: 0.5 }),
+    block([12, 14, 12], [20, 17, 20]),
+    block([0, 28, 8], [24, 30, 24], { emission: WHITE }),
+  ]);
+  const camera = { position: [16, 14, 40], target: [16, 4, 16] };
+  const draw = async (settings) => {
+    const warnings = [], onWarning = (text) => warnings.push(text);
+    const preset = { mode: "gi", size: [8, 8], camera, settings };
+    const { radiance, counts } = await render(scene, preset, { onWarning });
+    return { light: `${radiance.data} ${counts.exposure}`, warnings };
+  };
+  const everything = { levels: 3, samples: 1, ambient: 0.1, shadows: "cones" };
+  const plain = { levels: 3, samples: 1 };
+  for (const base of [plain, everything]) {
+    const before = await draw(base);
+    for (const [name, value] of Object.entries(changes)) {
+      if (base[name] === value) continue;
+      const { light, warnings } = await draw({ ...base, [name]: value });
+      const isNamed = warnings.some((text) => text.includes(`setting ${name} does nothing`));
+      assertEquals(light === before.light, isNamed, name);
+      assert(base === plain || !isNamed, name);
+    }
+  }
 });
 
 Deno.test("what cannot be lit is refused, and an empty scene is the sky", async () => {

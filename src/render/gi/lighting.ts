@@ -8,7 +8,7 @@ import type { Runtime } from "../../gpu/runtime.ts";
 import { clamp } from "../../math/clamp.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { allocateBricks, type BrickPool, fillBricks } from "../../svo/light/bricks.ts";
-import { createConeTracer } from "../../svo/light/cone_tracer.ts";
+import { type ConeTracer, createConeTracer } from "../../svo/light/cone_tracer.ts";
 import { facePoints, groupFaces } from "../../svo/light/face_points.ts";
 import { ConeGatherer } from "../../svo/light/gather.ts";
 import { colorPart, radiancePart } from "../../svo/packing.ts";
@@ -42,6 +42,8 @@ export class VoxelLighting {
   readonly svo: Svo;
   readonly bricks: BrickPool;
   conesTraced = 0;
+  /** That of the latest cones. Bricks that do not fit a GPU stay on the CPU. */
+  coneLanguage: ConeTracer["language"] = "TypeScript";
   readonly #faces: VoxelFaces;
   /** Three numbers a face: the radiance that it reflects. */
   readonly #reflected: Float32Array;
@@ -101,6 +103,7 @@ export class VoxelLighting {
     const cones = new ConeGatherer(tracer, this.svo.grid, step, runtime);
     const result = await work(cones);
     this.conesTraced += cones.conesTraced;
+    this.coneLanguage = tracer.language;
     return result;
   }
 

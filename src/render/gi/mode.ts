@@ -5,10 +5,11 @@ import type { Runtime } from "../../gpu/runtime.ts";
 import { voxelsOf } from "../../svo/svo.ts";
 import type { Frame, Rendering, RenderMode } from "../mode.ts";
 import { frameSvo } from "./frame_svo.ts";
+import { warnOfIdleSettings } from "./idle_settings.ts";
 import { VoxelLighting } from "./lighting.ts";
 import { openLitScene } from "./lit_scene.ts";
-import { glossShare } from "./reflecting_points.ts";
-import { type GiSettings, giSettings } from "./settings.ts";
+import { asDrawn, glossShare } from "./reflecting_points.ts";
+import { type GiSettings, giSettings, needsOf } from "./settings.ts";
 import { ConeShader } from "./shade.ts";
 
 export const giMode: RenderMode<GiSettings> = {
@@ -27,11 +28,12 @@ export async function renderWithCones(
   settings: GiSettings,
   runtime: Runtime,
 ): Promise<Rendering> {
+  warnOfIdleSettings(settings, giSettings.parse({}), needsOf(settings), runtime);
   using scene = await openLitScene(frame, runtime);
   const { svo } = lighting, conesBefore = lighting.conesTraced;
 
   const reflects = settings.specular &&
-    scene.materials.some((material) => glossShare(material) > 0);
+    scene.materials.some((material) => glossShare(asDrawn(material, settings.metalRoughness)) > 0);
   const glow = settings.emitters === "voxels";
   const bounces = settings.diffuse || reflects ? settings.bounces : 0;
   await lighting.inject(scene, { ...settings, bounces, glow }, runtime);
@@ -47,7 +49,7 @@ export async function renderWithCones(
   const { exposure, ...pictures } = shader.film.develop(settings.exposure);
   return {
     ...pictures,
-    device: `${scene.caster.description}; cones in ${runtime.gpu ? "WGSL" : "TypeScript"}`,
+    device: `${scene.caster.description}; cones in ${lighting.coneLanguage}`,
     counts: {
       levels: svo.grid.levels,
       voxels: voxelsOf(svo).length,

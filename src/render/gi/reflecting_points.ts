@@ -19,6 +19,12 @@ export function glossShare({ metallic, roughness, unlit }: Material): number {
   return unlit ? 0 : metallic * (1 - roughness * roughness);
 }
 
+/** The material, or a metal of its colour if a roughness is given for that. */
+export function asDrawn(material: Material, metalRoughness?: number): Material {
+  if (metalRoughness === undefined) return material;
+  return { ...material, metallic: 1, roughness: metalRoughness };
+}
+
 /** Visible points, with their gloss. */
 export class ReflectingPoints extends VisiblePoints {
   readonly glossShares: Float32Array;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { strictObject } from "../../core/schema.ts";
 import { levelsSchema } from "../../svo/options.ts";
 import { filmSettings } from "./film.ts";
+import type { SettingNeed } from "./idle_settings.ts";
 
 /** The settings of mode "gi". docs/svo.md describes each. */
 export const giSettings = strictObject({
@@ -11,6 +12,7 @@ export const giSettings = strictObject({
   direct: z.boolean().default(true),
   diffuse: z.boolean().default(true),
   specular: z.boolean().default(true),
+  metalRoughness: z.number().min(0).max(1).optional(),
   ambient: z.number().min(0).default(0),
   occlusionReach: z.number().positive().default(0.25),
   shadows: z.enum(["rays", "cones"]).default("rays"),
@@ -26,3 +28,20 @@ export const giSettings = strictObject({
 });
 
 export type GiSettings = z.output<typeof giSettings>;
+
+/** The settings that matter only along with others. */
+export function needsOf(settings: GiSettings): SettingNeed<GiSettings>[] {
+  const { direct, diffuse, specular, ambient, shadows, emitters } = settings;
+  const gathers = diffuse || ambient > 0, samplesEmitters = direct && emitters === "sampled";
+  return [
+    ["bounces", diffuse || specular, "diffuse or specular"],
+    ["metalRoughness", specular, "specular"],
+    ["occlusionReach", ambient > 0, "an ambient above 0"],
+    ["shadows", direct, "direct"],
+    ["shadowAperture", direct && shadows === "cones", "direct and shadows=cones"],
+    ["cones", gathers, "diffuse or an ambient above 0"],
+    ["spacing", gathers, "diffuse or an ambient above 0"],
+    ["lightSamples", samplesEmitters, "direct and emitters=sampled"],
+    ["smoothing", samplesEmitters, "direct and emitters=sampled"],
+  ];
+}

@@ -14,7 +14,7 @@ import { Film } from "./film.ts";
 import { GatherCache } from "./gather_cache.ts";
 import { overSky } from "./lighting.ts";
 import type { LitScene } from "./lit_scene.ts";
-import { ReflectingPoints } from "./reflecting_points.ts";
+import { asDrawn, ReflectingPoints } from "./reflecting_points.ts";
 import type { GiSettings } from "./settings.ts";
 
 /** By default a picture has about this many tiles of the cache along its longer side. */
@@ -87,13 +87,14 @@ export class ConeShader {
   }
 
   async *#visiblePoints(): AsyncGenerator<[Band, ReflectingPoints]> {
-    const { frame: { view, model }, scene: { caster, surface }, settings: { samples }, runtime } =
-      this.#inputs;
+    const { frame: { view, model }, scene: { caster, surface }, settings, runtime } = this.#inputs;
+    const { samples, metalRoughness } = settings, pixelShare = 1 / Math.sqrt(samples);
+    const instances = model.instances.map((instance) => ({
+      ...instance,
+      materials: instance.materials.map((material) => asDrawn(material, metalRoughness)),
+    }));
     for await (const band of castCameraRays(view, caster, samples, runtime)) {
-      yield [
-        band,
-        new ReflectingPoints(band, view, model.instances, surface, 1 / Math.sqrt(samples)),
-      ];
+      yield [band, new ReflectingPoints(band, view, instances, surface, pixelShare)];
     }
   }
 

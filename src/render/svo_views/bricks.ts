@@ -7,6 +7,7 @@ import { autoExposure } from "../../image/tone_map.ts";
 import { BRICK_FLOATS, type BrickPool, TEXEL_STRIDES } from "../../svo/light/bricks.ts";
 import { CHANNELS } from "../../svo/light/mipmap.ts";
 import { frameSvo } from "../gi/frame_svo.ts";
+import { warnOfIdleSettings } from "../gi/idle_settings.ts";
 import { VoxelLighting } from "../gi/lighting.ts";
 import { openLitScene } from "../gi/lit_scene.ts";
 import type { RenderMode } from "../mode.ts";
@@ -23,7 +24,12 @@ const settings = strictObject({
 export const bricksMode: RenderMode<z.output<typeof settings>> = {
   settings,
   bakedStage: "svo",
-  async render(frame, { levels, level: wanted, show, bounces, exposure: given }, runtime) {
+  async render(frame, chosen, runtime) {
+    const { levels, level: wanted, show, bounces, exposure: given } = chosen;
+    warnOfIdleSettings(chosen, settings.parse({}), [
+      ["bounces", show === "light", "show=light"],
+      ["exposure", show === "light", "show=light"],
+    ], runtime);
     const svo = await frameSvo(frame, levels, runtime), level = chooseLevel(svo, wanted);
     const lighting = new VoxelLighting(svo, runtime), { bricks } = lighting;
     using scene = await openLitScene(frame, runtime);

@@ -17,6 +17,7 @@ const MOST_CONES_A_DISPATCH = 2 ** 18;
 
 /** Batches of cones in WGSL, through a copy of the bricks as they were when it was made. */
 export class GpuConeTracer implements Disposable {
+  readonly language = "WGSL";
   readonly #gpu: Gpu;
   readonly #pages: PagedBuffer;
   readonly #kernel: Kernel;

@@ -11,6 +11,7 @@ const CONES_A_JOB = 2 ** 14;
 
 /** Traces cones through one state of the bricks. Make a new one after they are filled again. */
 export interface ConeTracer extends Disposable {
+  readonly language: "TypeScript" | "WGSL";
   /** Takes `CONE_FLOATS` numbers a cone, and gives its red, green, blue and opacity. */
   trace(cones: Float32Array): Promise<Float32Array>;
 }
@@ -25,6 +26,7 @@ export function createConeTracer(bricks: BrickPool, runtime: Runtime = {}): Prom
 
 function cpuTracer(bricks: BrickPool, { pool, signal }: Runtime): ConeTracer {
   return {
+    language: "TypeScript",
     async trace(cones) {
       const count = cones.length / CONE_FLOATS;
       if (!pool || count <= CONES_A_JOB) return marchAll({ bricks, cones });
