@@ -44,7 +44,7 @@ export const svoStage: Stage<SvoOptions, Svo> = {
 
   async pictures(svo, scene, side, runtime) {
     const { view } = createFrame(scene, { size: sizeWithin(side, scene.cameras[0]?.aspect) });
-    const level = chooseLevel(svo);
+    const level = chooseLevel(svo, view);
     return [
       {
         name: "voxels",

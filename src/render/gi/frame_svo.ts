@@ -1,6 +1,7 @@
 // The octree that a frame is drawn with, and whether one that was made earlier still fits it.
 
 import { InputError, quoted } from "../../core/errors.ts";
+import { findInAnyCase } from "../../core/letter_case.ts";
 import { parseWith } from "../../core/schema.ts";
 import type { Runtime } from "../../gpu/runtime.ts";
 import { type Vec3, vec3At } from "../../math/vec3.ts";
@@ -26,7 +27,8 @@ export async function frameSvo(
 ): Promise<Svo> {
   const { scene } = frame, file = await frame.baked?.("svo");
   if (!file) {
-    const options = parseWith(svoOptionsSchema, scene.bake.svo ?? {}, "bake.svo");
+    const ofScene = scene.bake[findInAnyCase("svo", Object.keys(scene.bake)) ?? "svo"];
+    const options = parseWith(svoOptionsSchema, ofScene ?? {}, "bake.svo");
     return await buildSvo(scene, { ...options, levels: levels ?? options.levels }, runtime);
   }
 

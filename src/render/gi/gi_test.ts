@@ -184,11 +184,11 @@ Deno.test("sky light under an overhang rises smoothly, and as the form factor sa
 Deno.test("with bounds that are not a cube, light comes from the geometry and not from beyond", async () => {
   const glowing = floorAt(1, -50, 50, { emission: WHITE, baseColor: BLACK, doubleSided: true });
   const scene = createScene([glowing], { bounds: { min: [0, 0, 0], max: [6, 6, 5] } });
-  const [over, beside, outside] = await gathered(scene, [[[3, 3, 2.5], [0, -1, 0]], [[3, 3, 5.4], [
-    0,
-    0,
-    1,
-  ]], [[3, 3, 7], [0, 0, 1]]]);
+  const [over, beside, outside] = await gathered(scene, [
+    [[3, 3, 2.5], [0, -1, 0]],
+    [[3, 3, 5.4], [0, 0, 1]],
+    [[3, 3, 7], [0, 0, 1]],
+  ]);
   assert(over > 0.5);
   assertEquals([beside, outside], [0, 0]);
 });

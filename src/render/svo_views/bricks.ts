@@ -30,7 +30,8 @@ export const bricksMode: RenderMode<z.output<typeof settings>> = {
       ["bounces", show === "light", "show=light"],
       ["exposure", show === "light", "show=light"],
     ], runtime);
-    const svo = await frameSvo(frame, levels, runtime), level = chooseLevel(svo, wanted);
+    const svo = await frameSvo(frame, levels, runtime);
+    const level = chooseLevel(svo, frame.view, wanted);
     const lighting = new VoxelLighting(svo, runtime), { bricks } = lighting;
     using scene = await openLitScene(frame, runtime);
     await lighting.inject(scene, { bounces, glow: false, sky: [0, 0, 0], step: 1 }, runtime);

@@ -12,11 +12,12 @@ import { levelRanges, nodeSide } from "../../svo/octree/octree.ts";
 import { levelsSchema } from "../../svo/options.ts";
 import { rgb10Part } from "../../svo/packing.ts";
 import type { Svo } from "../../svo/svo.ts";
+import type { View } from "../../view/camera.ts";
 import { frameSvo } from "../gi/frame_svo.ts";
 import type { RenderMode } from "../mode.ts";
 import { type Cubes, drawCubes, SIDE_SHADES } from "./cubes.ts";
 
-const DEFAULT_LEVEL = 4;
+const COARSE_LEVEL = 4;
 const BORDER_COLOR = [0.3, 0.3, 0.3];
 
 export const levelSettings = { levels: levelsSchema.optional(), level: z.int().min(0).optional() };
@@ -27,15 +28,25 @@ export const nodesMode: RenderMode<z.output<typeof settings>> = {
   settings,
   bakedStage: "svo",
   async render(frame, { levels, level: wanted, border }, runtime) {
-    const svo = await frameSvo(frame, levels, runtime), level = chooseLevel(svo, wanted);
+    const svo = await frameSvo(frame, levels, runtime);
+    const level = chooseLevel(svo, frame.view, wanted);
     const cubes = nodeCubes(svo, level, border);
     const image = await drawCubes(cubes, frame.view, runtime);
     return { image, device: "TypeScript", counts: { level, nodes: cubes.cells.length } };
   },
 };
 
-export function chooseLevel({ grid: { levels } }: Svo, wanted?: number): number {
-  if (wanted === undefined || wanted < levels) return wanted ?? Math.min(DEFAULT_LEVEL, levels - 1);
+/** By default a coarse level, or the leaves from within the scene, where large nodes fill the view. */
+export function chooseLevel(
+  { grid: { levels }, bounds }: Svo,
+  view: View,
+  wanted?: number,
+): number {
+  if (wanted === undefined) {
+    const isInside = view.position.every((x, axis) => x > bounds.min[axis] && x < bounds.max[axis]);
+    return isInside ? levels - 1 : Math.min(COARSE_LEVEL, levels - 1);
+  }
+  if (wanted < levels) return wanted;
   throw new InputError(`There is no level ${wanted}: this octree's are 0 to ${levels - 1}`);
 }
 

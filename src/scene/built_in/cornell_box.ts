@@ -62,17 +62,13 @@ function boxWith(contents: ObjectDescription[]): Scene {
   const room = [
     quads("floor", WHITE, [atHeight(0, [[552.8, 0], [0, 0], [0, DEPTH], [549.6, DEPTH]])]),
     quads("ceiling", WHITE, [atHeight(HEIGHT, [[556, 0], [556, DEPTH], [0, DEPTH], [0, 0]])]),
-    quads("back wall", WHITE, [[[549.6, 0, DEPTH], [0, 0, DEPTH], [0, HEIGHT, DEPTH], [
-      556,
-      HEIGHT,
-      DEPTH,
-    ]]]),
+    quads("back wall", WHITE, [
+      [[549.6, 0, DEPTH], [0, 0, DEPTH], [0, HEIGHT, DEPTH], [556, HEIGHT, DEPTH]],
+    ]),
     quads("green wall", GREEN, [[[0, 0, DEPTH], [0, 0, 0], [0, HEIGHT, 0], [0, HEIGHT, DEPTH]]]),
-    quads("red wall", RED, [[[552.8, 0, 0], [549.6, 0, DEPTH], [556, HEIGHT, DEPTH], [
-      556,
-      HEIGHT,
-      0,
-    ]]]),
+    quads("red wall", RED, [
+      [[552.8, 0, 0], [549.6, 0, DEPTH], [556, HEIGHT, DEPTH], [556, HEIGHT, 0]],
+    ]),
     quads("lamp", LAMP, [atHeight(LAMP_HEIGHT, [[343, 227], [343, 332], [213, 332], [213, 227]])]),
   ];
   return createScene([...room, ...contents], {

@@ -108,8 +108,5 @@ export function levelRanges(
   { levelStarts, borderStarts }: Pick<Octree, "levelStarts" | "borderStarts">,
   level: number,
 ): NodeRange[] {
-  return [[levelStarts[level], levelStarts[level + 1]], [
-    borderStarts[level],
-    borderStarts[level + 1],
-  ]];
+  return [levelStarts, borderStarts].map((starts) => [starts[level], starts[level + 1]]);
 }
