@@ -1,5 +1,6 @@
 // The steps of build.ts in TypeScript.
 
+import { withRoom } from "../../core/arrays.ts";
 import { mortonCoordinate } from "../../math/morton.ts";
 import { MAX_LEVELS } from "../options.ts";
 import { packRgb10, rgb10Part } from "../packing.ts";
@@ -79,7 +80,8 @@ export class CpuTree implements GrowingTree {
   numberFlagged(level: number, [begin, end]: NodeRange): void {
     let flagged = 0;
     for (let at = 8 * begin; at < 8 * end; at++) flagged += this.#pool[at] >>> 31;
-    this.#reserve(this.count + flagged);
+    this.#pool = withRoom(this.#pool, 8 * (this.count + flagged));
+    this.#positions = withRoom(this.#positions, this.count + flagged);
     const side = nodeSide(this.#shape, level);
     for (let at = 8 * begin; at < 8 * end; at++) {
       if (this.#pool[at] !== FLAG) continue;
@@ -95,27 +97,26 @@ export class CpuTree implements GrowingTree {
 
   finish(levelRanges: NodeRange[][]): { positions: Uint32Array; neighbors: Uint32Array[] } {
     const neighbors = Array.from({ length: 6 }, () => new Uint32Array(this.count));
-    levelRanges.forEach((ranges, level) => {
-      for (const nodes of ranges) this.#linkNeighbors(neighbors, level, nodes);
+    levelRanges.slice(0, -1).forEach((ranges, level) => {
+      for (const parents of ranges) this.#linkChildren(neighbors, level, parents);
     });
     return { positions: this.#positions.slice(0, this.count), neighbors };
   }
 
-  #linkNeighbors(neighbors: Uint32Array[], level: number, [begin, end]: NodeRange): void {
-    const side = nodeSide(this.#shape, level), gridSide = 1 << this.#shape.levels;
-    for (let node = begin; node < end; node++) {
-      for (let axis = 0; axis < 3; axis++) {
-        if (rgb10Part(this.#positions[node], axis) + side >= gridSide) continue;
-        const beside = this.#positions[node] + (side << (10 * axis));
-        const next = this.#descend(
-          level,
-          rgb10Part(beside, 0),
-          rgb10Part(beside, 1),
-          rgb10Part(beside, 2),
-        );
-        if (next === NODE_NOT_FOUND) continue;
-        neighbors[2 * axis][node] = next;
-        neighbors[2 * axis + 1][next] = node;
+  /** The next node along an axis is a sibling, or else a child of the parent's neighbour. */
+  #linkChildren(neighbors: Uint32Array[], level: number, [begin, end]: NodeRange): void {
+    const pool = this.#pool, halves = this.#bits[level] !== 0;
+    for (let axis = 0; axis < 3; axis++) {
+      const forward = neighbors[2 * axis], backward = neighbors[2 * axis + 1];
+      const upper = halves ? 1 << axis : 0;
+      for (let parent = begin; parent < end; parent++) {
+        for (let slot = 0; slot < 8; slot++) {
+          const child = pool[8 * parent + slot], isUpper = (slot & upper) === upper;
+          if (child === 0 || (isUpper && forward[parent] === 0)) continue;
+          const next = pool[8 * (isUpper ? forward[parent] : parent) + (slot ^ upper)];
+          forward[child] = next;
+          if (next !== 0) backward[next] = child;
+        }
       }
     }
   }
@@ -141,12 +142,5 @@ export class CpuTree implements GrowingTree {
     last[2] = z;
     this.#depth = depth;
     return depth === level ? path[level] : NODE_NOT_FOUND;
-  }
-
-  #reserve(count: number): void {
-    if (count <= this.#positions.length) return;
-    const pool = this.#pool, positions = this.#positions;
-    (this.#pool = new Uint32Array(8 * 2 * count)).set(pool);
-    (this.#positions = new Uint32Array(2 * count)).set(positions);
   }
 }

@@ -3,31 +3,25 @@
 // A half-space can then miss only the octant that points away from it, and does if it misses the corner.
 
 import { CELL_STEPS } from "../grid.ts";
-import type { GridMesh } from "./grid_mesh.ts";
 
 /** For each axis, the slots of the four cells below the corner. */
 const LOWER_SLOTS = [0b01010101, 0b00110011, 0b00001111];
 
 /** Tests triangles that span at most two cells along each axis. */
 export class CornerTest {
-  readonly #mesh: GridMesh;
   /** The triangle's three vertices, in steps from the corner. */
   readonly #offsets = new Int32Array(9);
 
-  constructor(mesh: GridMesh) {
-    this.#mesh = mesh;
-  }
-
   /** Bit x + 2y + 4z says whether the triangle marks the cell that far from `low`, its bounds' first. */
-  markedSlots(triangle: number, low: Int32Array, high: Int32Array): number {
-    const { vertices, corners } = this.#mesh, offsets = this.#offsets;
+  markedSlots(points: Int32Array, low: Int32Array, high: Int32Array): number {
+    const offsets = this.#offsets;
     let slots = 0xff;
     for (let axis = 0; axis < 3; axis++) {
       if (high[axis] === low[axis]) slots &= LOWER_SLOTS[axis];
       const corner = CELL_STEPS * (low[axis] + 1);
-      for (let i = 0; i < 3; i++) {
-        offsets[3 * i + axis] = vertices[3 * corners[3 * triangle + i] + axis] - corner;
-      }
+      offsets[axis] = points[axis] - corner;
+      offsets[3 + axis] = points[3 + axis] - corner;
+      offsets[6 + axis] = points[6 + axis] - corner;
     }
     const spansAllAxes = slots === 0xff;
     for (let u = 0; u < 3; u++) {

@@ -48,11 +48,12 @@ class CellFinder {
   triangles: Uint32Array;
   readonly #mesh: GridMesh;
   readonly #test: OverlapTest;
-  readonly #cornerTest: CornerTest;
+  readonly #cornerTest = new CornerTest();
   readonly #lastCell: number;
   readonly #thin: boolean;
-  // The current triangle, and the first and last cell of its bounds.
+  // The current triangle, its three vertices, and the first and last cell of its bounds.
   #triangle = 0;
+  readonly #points = new Int32Array(9);
   readonly #low = new Int32Array(3);
   readonly #high = new Int32Array(3);
 
@@ -61,7 +62,6 @@ class CellFinder {
     this.triangles = new Uint32Array(mesh.corners.length);
     this.#mesh = mesh;
     this.#test = new OverlapTest(mesh, levels, thin);
-    this.#cornerTest = new CornerTest(mesh);
     this.#lastCell = (1 << levels) - 1;
     this.#thin = thin;
   }
@@ -77,7 +77,7 @@ class CellFinder {
         const isRow = spanX + spanY + spanZ <= 1;
         const lastSlot = spanX + 2 * spanY + 4 * spanZ;
         this.#addSlots(
-          isRow ? 1 | (1 << lastSlot) : this.#cornerTest.markedSlots(triangle, low, high),
+          isRow ? 1 | (1 << lastSlot) : this.#cornerTest.markedSlots(this.#points, low, high),
         );
         continue;
       }
@@ -97,13 +97,17 @@ class CellFinder {
     const first = 3 * corners[3 * triangle];
     const second = 3 * corners[3 * triangle + 1];
     const third = 3 * corners[3 * triangle + 2];
-    for (let axis = 0; axis < 3; axis++) {
-      const a = vertices[first + axis] >> CELL_STEP_BITS;
-      const b = vertices[second + axis] >> CELL_STEP_BITS;
-      const c = vertices[third + axis] >> CELL_STEP_BITS;
-      this.#low[axis] = Math.min(a, b, c, this.#lastCell);
-      this.#high[axis] = Math.min(Math.max(a, b, c), this.#lastCell);
-    }
+    this.#setAxis(0, vertices[first], vertices[second], vertices[third]);
+    this.#setAxis(1, vertices[first + 1], vertices[second + 1], vertices[third + 1]);
+    this.#setAxis(2, vertices[first + 2], vertices[second + 2], vertices[third + 2]);
+  }
+
+  #setAxis(axis: number, a: number, b: number, c: number): void {
+    this.#points[axis] = a;
+    this.#points[3 + axis] = b;
+    this.#points[6 + axis] = c;
+    this.#low[axis] = Math.min(smaller(a, smaller(b, c)) >> CELL_STEP_BITS, this.#lastCell);
+    this.#high[axis] = Math.min(larger(a, larger(b, c)) >> CELL_STEP_BITS, this.#lastCell);
   }
 
   /** Adds some of the eight cells at the low end of the bounds: slot x + 2y + 4z if its bit is set. */
@@ -161,4 +165,14 @@ class CellFinder {
     this.cells = withRoom(this.cells, this.count + more);
     this.triangles = withRoom(this.triangles, this.count + more);
   }
+}
+
+// Math.min and Math.max compile to branches, which a processor guesses wrongly half the time here.
+
+function smaller(a: number, b: number): number {
+  return a + ((b - a) & ((b - a) >> 31));
+}
+
+function larger(a: number, b: number): number {
+  return b - ((b - a) & ((b - a) >> 31));
 }

@@ -61,11 +61,9 @@ function shadeFragments(
   const emissions = new Uint32Array(cells.length);
   const surface = new CellSurfaceReader(instances, grid, samplers);
   const { paints, paintOf } = paintsOf(instances, mesh);
-  // The triangles come in no order, so each array that is read by triangle costs a cache miss.
-  const hasOnePaint = paints.length === 1;
   for (let i = 0; i < cells.length; i++) {
     const triangle = triangles[i];
-    const { color, emission, varies } = paints[hasOnePaint ? 0 : paintOf[triangle]];
+    const { color, emission, varies } = paints[paintOf ? paintOf[triangle] : 0];
     normals[i] = mesh.normals[triangle];
     if (!varies) {
       colors[i] = color;
@@ -88,11 +86,14 @@ interface Paint {
   varies: boolean;
 }
 
-/** The paints, and the number of each triangle's. */
+/** The paints and, unless all triangles have the first, the number of each triangle's. */
 function paintsOf(
   instances: readonly ModelInstance[],
   mesh: GridMesh,
-): { paints: Paint[]; paintOf: Uint32Array } {
+): { paints: Paint[]; paintOf?: Uint32Array } {
+  if (instances.length === 1 && !instances[0].mesh.materialIndices) {
+    return { paints: [paintFor(instances[0], materialOf(instances[0], 0))] };
+  }
   const paints: Paint[] = [], paintOf = new Uint32Array(mesh.sources.length);
   let instance: ModelInstance | undefined, material: Material | undefined;
   for (let triangle = 0; triangle < paintOf.length; triangle++) {
@@ -100,15 +101,19 @@ function paintsOf(
     const own = materialOf(owner, mesh.sources[triangle]);
     if (owner !== instance || own !== material) {
       [instance, material] = [owner, own];
-      paints.push({
-        color: packColor(...own.baseColor),
-        emission: isEmissive(own) ? packRadiance(...own.emission) : 0,
-        varies: Boolean(own.baseColorTexture ?? own.emissionTexture ?? owner.mesh.colors),
-      });
+      paints.push(paintFor(owner, own));
     }
     paintOf[triangle] = paints.length - 1;
   }
   return { paints, paintOf };
+}
+
+function paintFor({ mesh }: ModelInstance, material: Material): Paint {
+  return {
+    color: packColor(...material.baseColor),
+    emission: isEmissive(material) ? packRadiance(...material.emission) : 0,
+    varies: Boolean(material.baseColorTexture ?? material.emissionTexture ?? mesh.colors),
+  };
 }
 
 /** Reads a triangle's surface under a cell's centre, with textures averaged over the cell. */
