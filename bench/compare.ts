@@ -5,9 +5,8 @@ import { messageOf } from "../src/core/errors.ts";
 import { suggestName } from "../src/core/suggest.ts";
 import { writeFiles } from "../tasks/support/files.ts";
 import { listFlag } from "../tasks/support/flags.ts";
-import { filesUnder } from "../tasks/support/repository.ts";
+import { loadRows, measureAlone } from "./support/measure_row.ts";
 import { describeResult, parseSavedRun, type Result, resultOf } from "./support/results.ts";
-import type { Row } from "./support/row.ts";
 
 interface Flags {
   only?: string[];
@@ -25,9 +24,7 @@ const command = new Command("deno task compare")
   .parse(Deno.args, { from: "user" });
 const { only, json, save, against } = command.opts<Flags>();
 
-// Each file in rows/ exports its `rows`.
-const rows: Row[] = [];
-for (const path of filesUnder("bench/rows")) rows.push(...(await import(`../${path}`)).rows);
+const rows = await loadRows();
 const ids = rows.map(({ id }) => id);
 const unknown = only?.find((id) => !ids.includes(id));
 if (unknown !== undefined) command.error(`error: no row ${unknown}; ${suggestName(unknown, ids)}`);
@@ -39,7 +36,7 @@ const earlier = against === undefined ? undefined : await Deno.readTextFile(agai
 
 const results: Result[] = [];
 for (const row of rows.filter(({ id }) => only?.includes(id) ?? true)) {
-  const result = resultOf(row, await row.measure(), earlier?.get(row.id));
+  const result = resultOf(row, await measureAlone(row.id), earlier?.get(row.id));
   results.push(result);
   (json ? console.error : console.log)(describeResult(result));
 }
