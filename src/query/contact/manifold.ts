@@ -3,6 +3,7 @@
 // 1974), and four of the points are kept (Gregorius, "Robust Contact Creation", GDC 2015).
 
 import { polygonAreaNormal } from "../../geometry/convex/polytope.ts";
+import { clampUnit } from "../../math/clamp.ts";
 import {
   addScaled,
   areaNormal,
@@ -104,7 +105,7 @@ function clip(outline: Vec3[], wall: Wall, tolerance: number): Vec3[] {
     const kept = isKept ? [from] : [];
     const isSameEdgeAgain = outline.length === 2 && i === 1;
     if (isKept === depths[next] >= -tolerance || isSameEdgeAgain) return kept;
-    const share = Math.min(1, Math.max(0, depths[i] / (depths[i] - depths[next])));
+    const share = clampUnit(depths[i] / (depths[i] - depths[next]));
     return [...kept, addScaled(from, subtract(outline[next], from), share)];
   });
 }

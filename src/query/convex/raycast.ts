@@ -1,6 +1,7 @@
 // Rays against solids, in closed form and in the coordinates that each is stored in.
 
 import type { ConvexMesh } from "../../geometry/convex/convex_mesh.ts";
+import { clamp } from "../../math/clamp.ts";
 import { addScaled, dot, normalize, subtract, type Vec3 } from "../../math/vec3.ts";
 import type { SolidGeometry } from "./solid.ts";
 
@@ -41,7 +42,7 @@ function raycastCapsule(
 ): Entry | undefined {
   const fromAxis = (
     [x, y, z]: Vec3,
-  ): Vec3 => [x - Math.min(halfHeight, Math.max(-halfHeight, x)), y, z];
+  ): Vec3 => [x - clamp(x, -halfHeight, halfHeight), y, z];
   if (dot(fromAxis(origin), fromAxis(origin)) <= radius * radius) return INSIDE;
 
   const toSide = enterBall(radius, [0, origin[1], origin[2]], [0, direction[1], direction[2]]);
