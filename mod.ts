@@ -30,7 +30,6 @@ export {
 
 // Baking and drawing.
 export { bake } from "./src/bake/bake.ts";
-export { decodeCollision } from "./src/bake/collision/storage.ts";
 export type { HdrImage, Image } from "./src/image/image.ts";
 export type { Wrap } from "./src/image/mipmap.ts";
 export { encodePng } from "./src/image/png.ts";

@@ -4,7 +4,7 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
 import { join } from "node:path";
 import * as kiln from "../mod.ts";
-import { COLLISION_FORMAT } from "../src/bake/collision/storage.ts";
+import { COLLISION_FORMAT } from "../src/query/storage.ts";
 import { STAGES } from "../src/bake/stages.ts";
 import { CONVEX_MESH_FORMAT } from "../src/geometry/convex/storage.ts";
 import { HEIGHT_FIELD_FORMAT } from "../src/geometry/height_field/storage.ts";

@@ -22,7 +22,7 @@
 export { buildLod } from "./build/build.ts";
 export { lodTree } from "./bvh/flatten.ts";
 export { LOD_NODE_STATUSES, type LodBvh, type LodNode, type LodNodeStatus } from "./bvh/node.ts";
-export { validateLod } from "./check/validate.ts";
+export { lodFaults } from "./check/validate.ts";
 export type { LodCounts, LodFrame, VisibilityBuffer } from "./draw/frame.ts";
 export { LodRenderer, type LodRendererOptions } from "./draw/renderer.ts";
 export {

@@ -107,6 +107,7 @@ export {
   sweepGeometry,
 } from "./pair_queries.ts";
 export { type ColliderId, type LayerFilter, SceneQuery } from "./scene_query.ts";
+export { decodeCollision } from "./storage.ts";
 export type { ShapeContact, ShapeId, TriggerEvent } from "./world/pairs.ts";
 export type { Actor, Shape, SharedData, WorldActor } from "./world/shape.ts";
 export { CollisionWorld, type CollisionWorldOptions } from "./world/world.ts";

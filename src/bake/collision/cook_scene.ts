@@ -10,16 +10,11 @@ import { NOTHING_REMOVED, type Removed } from "../../geometry/triangle_mesh/clea
 import type { TriangleMeshOptions } from "../../geometry/triangle_mesh/options.ts";
 import type { Runtime } from "../../gpu/runtime.ts";
 import { type Mesh, triangleCount } from "../../mesh/mesh.ts";
-import type { Collider, CollisionScene } from "../../query/collision_scene.ts";
+import type { Collider } from "../../query/collision_scene.ts";
+import type { CookedScene } from "../../query/storage.ts";
 import type { Scene, SceneObject } from "../../scene/scene.ts";
 import { defineJob, type Job } from "../../workers/job.ts";
 import { CALLING_THREAD } from "../../workers/pool.ts";
-
-/** A scene's colliders, and what cleaning took out of its distinct meshes. */
-export interface CookedScene extends CollisionScene {
-  /** Summed over the meshes. */
-  removed: Removed;
-}
 
 /** Below this many triangles, waking workers costs more than they save. */
 const WORTH_WORKERS = 200_000;

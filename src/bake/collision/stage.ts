@@ -13,12 +13,18 @@ import {
 import type { TriangleMesh } from "../../geometry/triangle_mesh/triangle_mesh.ts";
 import { boundsSummary, EMPTY_BOUNDS, union } from "../../math/bounds.ts";
 import { triangleCount, vertexCount } from "../../mesh/mesh.ts";
+import {
+  COLLISION_FORMAT,
+  cookedDataOf,
+  type CookedScene,
+  loadCollision,
+  storeCollision,
+} from "../../query/storage.ts";
 import { sceneModel } from "../../scene/scene.ts";
 import type { Stage } from "../stage.ts";
-import { type CookedScene, cookScene } from "./cook_scene.ts";
+import { cookScene } from "./cook_scene.ts";
 import { collisionAsScene, drawCollision } from "./drawing.ts";
 import { collisionQueries } from "./queries.ts";
-import { COLLISION_FORMAT, cookedDataOf, loadCollision, storeCollision } from "./storage.ts";
 
 export const collisionStage: Stage<TriangleMeshOptions, CookedScene> = {
   format: COLLISION_FORMAT,

@@ -1,6 +1,6 @@
 import { InputError } from "../../core/errors.ts";
 import { buildLod } from "../../lod/build/build.ts";
-import { validateLod } from "../../lod/check/validate.ts";
+import { lodFaults } from "../../lod/check/validate.ts";
 import type { ClusterLod } from "../../lod/lod.ts";
 import { type LodOptions, lodOptionsSchema } from "../../lod/options.ts";
 import { lodCut } from "../../lod/select/cut.ts";
@@ -18,7 +18,7 @@ export const lodStage: Stage<LodOptions, ClusterLod> = {
   bake: (scene, options, runtime) => buildLod(sceneModel(scene), options, runtime),
   store: storeLod,
   load: loadLod,
-  validate: validateLod,
+  validate: lodFaults,
   summarize: summarizeLod,
 
   async pictures(lod, scene, side, runtime) {

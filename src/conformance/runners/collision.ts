@@ -1,7 +1,7 @@
 // What a collision bake holds, as plain JSON. docs/formats/collision.md fixes each output.
 
 import { cookScene } from "../../bake/collision/cook_scene.ts";
-import { cookedDataOf } from "../../bake/collision/storage.ts";
+import { cookedDataOf } from "../../query/storage.ts";
 import { convexPolygons } from "../../geometry/convex/convex_mesh.ts";
 import { unflatten } from "../../geometry/convex/points.ts";
 import { encodeConvexMesh } from "../../geometry/convex/storage.ts";

@@ -27,7 +27,7 @@ import {
 } from "../../testing/lod.ts";
 import { meshOf, randomSoup, signedVolume } from "../../testing/meshes.ts";
 import { WorkerPool } from "../../workers/pool.ts";
-import { buildLod, clustersAsMesh, encodeLod, lodCut, validateLod } from "../mod.ts";
+import { buildLod, clustersAsMesh, encodeLod, lodCut, lodFaults } from "../mod.ts";
 import { summarizeLod } from "../summary.ts";
 
 const cutOf = (lod, error) => lodCut(lod, error).instances[0].mesh;
@@ -37,7 +37,7 @@ const moved = (mesh, placement) => transformMesh(mesh, composeTransform(placemen
 /** Builds a valid LOD whose root is one cluster. */
 async function buildToRoot(mesh, options = {}) {
   const lod = await buildLod(mesh, { ...SMALL, ...options });
-  assertEquals(validateLod(lod), []);
+  assertEquals(lodFaults(lod), []);
   const root = triangleCount(rootOf(lod));
   assert(root > 0 && root <= lod.options.clusterSize, `the root has ${root} triangles`);
   return lod;
@@ -99,7 +99,7 @@ Deno.test("a tangle in which every vertex is locked keeps a large root, with a w
   const below = (end, length) => Array.from({ length }, () => Math.floor(end * random()));
   const runtime = { onWarning: (text) => warnings.push(text) };
   const lod = await buildLod(meshOf(below(99, 90), below(30, 3000)), SMALL, runtime);
-  assertEquals(validateLod(lod), []);
+  assertEquals(lodFaults(lod), []);
   assertStringIncludes(warnings.join(), "too tangled");
 });
 
@@ -111,7 +111,7 @@ Deno.test("an outline simplifies, unless it is locked", async () => {
   const [west, east] = await Promise.all(
     tiles.map((tile) => buildLod(tile, { ...SMALL, lockOutline: true })),
   );
-  assertEquals(validateLod(west), []);
+  assertEquals(lodFaults(west), []);
   assert(triangleCount(rootOf(west)) < 300);
   assertEquals(openEdges(rootOf(west)), openEdges(cutOf(west, 0)));
   assertEquals(openEdges(mergeMeshes([rootOf(west), cutOf(east, 0)])).length, 6 * 32);
@@ -190,7 +190,7 @@ Deno.test("the bytes do not depend on the workers", async () => {
 Deno.test("empty meshes and scenes give empty hierarchies", async () => {
   for (const input of [meshOf([]), meshOf([1, 1, 1, 1, 1, 1, 1, 1, 1]), placed(hills(2), [])]) {
     const lod = await buildLod(input);
-    assertEquals(validateLod(lod), []);
+    assertEquals(lodFaults(lod), []);
     assertEquals(summarizeLod(lod).triangles, 0);
   }
 });

@@ -8,7 +8,7 @@ import { carvedRing } from "../../scene/built_in/ring_field.ts";
 import { cubeSphere, hills, placed, SMALL, tetrahedra, thresholdsOf } from "../../testing/lod.ts";
 import { randomSoup } from "../../testing/meshes.ts";
 import { DEFAULT_MATERIAL } from "../../view/material.ts";
-import { buildLod, clustersAsMesh, lodCut, LodRenderer, validateLod } from "../mod.ts";
+import { buildLod, clustersAsMesh, lodCut, lodFaults, LodRenderer } from "../mod.ts";
 import { NearestTriangle } from "../nearest.ts";
 
 /** By three.js, against every triangle. */
@@ -55,7 +55,7 @@ Deno.test("no source vertex is farther from a cut than its measured error", asyn
   ];
   for (const [mesh, options] of inputs) {
     const lod = await buildLod(mesh, { ...SMALL, ...options, error: "measured" });
-    assertEquals(validateLod(lod), []);
+    assertEquals(lodFaults(lod), []);
     assert(worstRatio(mesh, lod) <= 1);
   }
 });
@@ -103,7 +103,7 @@ Deno.test("a lining does not show through its shell, as an object or as a materi
   for (const model of [apart, joined]) {
     const shareOfLining = async (keepLayers) => {
       const lod = await buildLod(model, { ...SMALL, keepLayers });
-      assertEquals(validateLod(lod), []);
+      assertEquals(lodFaults(lod), []);
       using renderer = new LodRenderer(lod);
       const camera = { position: [1, 2, 5], target: [0, 0, 0], orthographicHeight: 1.3 };
       const { visibility } = await renderer.draw({ camera, size: [32, 32] });

@@ -20,7 +20,7 @@ const MOST_PROBLEMS = 20;
  * The invariants that a LOD breaks, in words, or none: errors grow and spheres nest toward the
  * roots, no cut has a crack or an overlap, bounds hold what they bound, and measured errors hold.
  */
-export function validateLod(lod: ClusterLod): string[] {
+export function lodFaults(lod: ClusterLod): string[] {
   const problem = structureProblem(lod);
   if (problem) return [problem];
   const absent = lod.pages.bytes.findIndex((bytes) => !bytes);

@@ -1,7 +1,7 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
 import { carvedRing } from "../../scene/built_in/ring_field.ts";
 import { SMALL } from "../../testing/lod.ts";
-import { buildLod, validateLod } from "../mod.ts";
+import { buildLod, lodFaults } from "../mod.ts";
 import { startsOf } from "../ragged.ts";
 import { decodeGroup, encodeGroup } from "../storage/group_codec.ts";
 
@@ -35,10 +35,10 @@ const FAULTS = {
 };
 
 Deno.test("the validator passes a sound LOD, and names each fault", () => {
-  assertEquals(validateLod(sound), []);
+  assertEquals(lodFaults(sound), []);
   for (const [message, spoil] of Object.entries(FAULTS)) {
     const lod = structuredClone(sound);
     spoil(lod);
-    assertStringIncludes(validateLod(lod).join("\n"), message);
+    assertStringIncludes(lodFaults(lod).join("\n"), message);
   }
 });

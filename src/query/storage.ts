@@ -1,30 +1,36 @@
 import { z } from "zod";
-import type { Format } from "../../container/layout.ts";
-import { Container } from "../../container/read.ts";
-import { type Contents, type NamedArrays, prefixed } from "../../container/write.ts";
-import { memoize } from "../../core/arrays.ts";
-import { parseWith } from "../../core/schema.ts";
-import type { ConvexMesh } from "../../geometry/convex/convex_mesh.ts";
-import { convexMeshArrays, readConvexMesh } from "../../geometry/convex/storage.ts";
-import type { Geometry } from "../../geometry/geometry.ts";
-import type { HeightField } from "../../geometry/height_field/height_field.ts";
+import type { Format } from "../container/layout.ts";
+import { Container } from "../container/read.ts";
+import { type Contents, type NamedArrays, prefixed } from "../container/write.ts";
+import { memoize } from "../core/arrays.ts";
+import { parseWith } from "../core/schema.ts";
+import type { ConvexMesh } from "../geometry/convex/convex_mesh.ts";
+import { convexMeshArrays, readConvexMesh } from "../geometry/convex/storage.ts";
+import type { Geometry } from "../geometry/geometry.ts";
+import type { HeightField } from "../geometry/height_field/height_field.ts";
 import {
   heightFieldArrays,
   heightFieldInfo,
   heightFieldInfoSchema,
   readHeightField,
-} from "../../geometry/height_field/storage.ts";
+} from "../geometry/height_field/storage.ts";
 import {
   convexMeshFields,
   heightFieldFields,
   primitiveSchemas,
   triangleMeshFields,
-} from "../../geometry/primitive_schemas.ts";
-import { readTriangleMesh, triangleMeshArrays } from "../../geometry/triangle_mesh/storage.ts";
-import type { TriangleMesh } from "../../geometry/triangle_mesh/triangle_mesh.ts";
-import { invertTransform } from "../../math/transform.ts";
-import { checkCollider, type Collider, type CollisionScene } from "../../query/collision_scene.ts";
-import type { CookedScene } from "./cook_scene.ts";
+} from "../geometry/primitive_schemas.ts";
+import type { Removed } from "../geometry/triangle_mesh/clean.ts";
+import { readTriangleMesh, triangleMeshArrays } from "../geometry/triangle_mesh/storage.ts";
+import type { TriangleMesh } from "../geometry/triangle_mesh/triangle_mesh.ts";
+import { invertTransform } from "../math/transform.ts";
+import { checkCollider, type Collider, type CollisionScene } from "./collision_scene.ts";
+
+/** A scene's colliders, and what cleaning took out of its distinct meshes. */
+export interface CookedScene extends CollisionScene {
+  /** Summed over the meshes. */
+  removed: Removed;
+}
 
 export const COLLISION_FORMAT: Format = { kind: "collision", version: 1 };
 
