@@ -72,15 +72,26 @@ export async function judgeAnswer(
   output: string,
   actual: Uint8Array,
 ): Promise<Mismatch | undefined> {
-  const { rule, tolerance: ownTolerance, others } = golden.expected[output];
-  const { tolerance = ownTolerance, memberTolerances, ignore = [] } = others || {};
   const expected = await readCaseFile(golden, output);
-  try {
-    if (rule === "invariants") return await judgeInvariants(golden, output, actual);
-    const counts = (member: string, isInGolden: boolean) => isInGolden && !ignore.includes(member);
-    return judgeOutput(output, actual, expected, { tolerance, memberTolerances, counts });
-  } catch (error) {
+  const mismatch = await judgeByRule(golden, output, actual, expected).catch((error): Mismatch => {
     if (!(error instanceof InputError)) throw error;
-    return { message: error.message, evidence: { [`actual.${output}`]: actual } };
-  }
+    // The caller names the output, as it does for any other mismatch.
+    const message = error.message.replace(`${output}: `, "").replace(`${output}:`, "line ");
+    return { message, evidence: {} };
+  });
+  const both = { [`expected.${output}`]: expected, [`actual.${output}`]: actual };
+  return mismatch && { ...mismatch, evidence: { ...both, ...mismatch.evidence } };
+}
+
+async function judgeByRule(
+  golden: GoldenCase,
+  output: string,
+  actual: Uint8Array,
+  expected: Uint8Array,
+): Promise<Mismatch | undefined> {
+  const { rule, tolerance: ownTolerance, others } = golden.expected[output];
+  if (rule === "invariants") return await judgeInvariants(golden, output, actual);
+  const { tolerance = ownTolerance, memberTolerances, ignore = [] } = others || {};
+  const counts = (member: string, isInGolden: boolean) => isInGolden && !ignore.includes(member);
+  return judgeOutput(output, actual, expected, { tolerance, memberTolerances, counts });
 }
