@@ -1,6 +1,8 @@
 import { basename, dirname, join } from "node:path";
-import { InputError, messageOf } from "../../src/core/errors.ts";
+import { memoize } from "../../src/core/arrays.ts";
+import { InputError, KilnError, messageOf } from "../../src/core/errors.ts";
 import { textLines } from "../../src/formats/text.ts";
+import { createLockedFile, removeAbandoned, stagingPath, writeAll } from "./staging.ts";
 
 /** Reads a regular file. A scene that names a device or a pipe would otherwise never finish. */
 export async function readFile(path: string): Promise<Uint8Array> {
@@ -46,29 +48,36 @@ export async function fileNamesUnder(folder: string): Promise<string[]> {
 export async function writeFiles(
   files: Iterable<readonly [string, Uint8Array | string]>,
 ): Promise<void> {
-  const staged: [string, string][] = [];
+  const staged: { path: string; file: Deno.FsFile }[] = [];
+  const tidyOnce = memoize(removeAbandoned);
   let current = "";
   try {
     for (const [path, contents] of files) {
-      const temporary = join(dirname(path), `.${basename(path)}.${Deno.pid}.tmp`);
       current = path;
       await Deno.mkdir(dirname(path), { recursive: true });
+      tidyOnce(dirname(path));
       const existing = await statOf(path);
       // Renaming over a device, such as /dev/null, would replace it.
       if (existing && !existing.isFile) {
         throw new Error("something other than a regular file is there");
       }
-      staged.push([temporary, path]);
-      await Deno.writeFile(
-        temporary,
-        typeof contents === "string" ? new TextEncoder().encode(contents) : contents,
-      );
+      const file = createLockedFile(stagingPath(path));
+      staged.push({ path, file });
+      writeAll(file, typeof contents === "string" ? new TextEncoder().encode(contents) : contents);
     }
-    for (const [temporary, path] of staged) await Deno.rename(temporary, current = path);
+    for (const { path } of staged) await Deno.rename(stagingPath(path), current = path);
   } catch (error) {
-    await Promise.allSettled(staged.map(([temporary]) => Deno.remove(temporary)));
-    throw new InputError(`Cannot write ${current}: ${causeOf(error)}`);
+    await Promise.allSettled(staged.map(({ path }) => Deno.remove(stagingPath(path))));
+    throw writeFailure(current, error);
+  } finally {
+    for (const { file } of staged) file.close();
   }
+}
+
+/** A lack of room is the machine's failure. Any other cause lies in the path that was given. */
+export function writeFailure(target: string, error: unknown): KilnError {
+  const isFull = /no space|not enough space|quota|too large/i.test(causeOf(error));
+  return new (isFull ? KilnError : InputError)(`Cannot write ${target}: ${causeOf(error)}`);
 }
 
 /** Sets the files' dates to now. */
@@ -76,7 +85,7 @@ export async function touchFiles(paths: string[]): Promise<void> {
   const now = new Date();
   for (const path of paths) {
     await Deno.utime(path, now, now).catch((error) => {
-      throw new InputError(`Cannot write ${path}: ${causeOf(error)}`);
+      throw writeFailure(path, error);
     });
   }
 }

@@ -2,9 +2,10 @@
 
 import { dirname, join } from "node:path";
 import { bytesOf } from "../../src/core/arrays.ts";
-import { InputError, messageOf } from "../../src/core/errors.ts";
 import { NPY_HEADER_BYTES, npyHeader } from "../../src/formats/npy.ts";
 import { READING_FIELDS, type SensorReading } from "../../src/sensors/sensor.ts";
+import { writeFailure } from "./files.ts";
+import { createLockedFolder, removeAbandoned, stagingPath, writeAll } from "./staging.ts";
 
 /** A .npy file with a first axis for the step. */
 interface GrowingArray {
@@ -20,11 +21,14 @@ export class Recording implements Disposable {
   readonly #folder: string;
   readonly #staging: string;
   readonly #arrays: GrowingArray[] = [];
+  readonly #lock: Deno.FsFile;
   #steps = 0;
 
   constructor(folder: string) {
     this.#folder = folder;
-    this.#staging = join(folder, `.sense.${Deno.pid}.tmp`);
+    this.#staging = stagingPath(join(folder, "sense"));
+    removeAbandoned(folder);
+    this.#lock = this.#writing(() => createLockedFolder(this.#staging));
   }
 
   /** Starts NAME.npy for each reading's distances, and NAME.FIELD.npy for its other arrays. */
@@ -70,7 +74,8 @@ export class Recording implements Disposable {
 
   [Symbol.dispose](): void {
     this.#closeArrays();
-    if (this.names.length > 0) Deno.removeSync(this.#staging, { recursive: true });
+    Deno.removeSync(this.#staging, { recursive: true });
+    this.#lock.close();
   }
 
   #start(name: string): string {
@@ -88,12 +93,7 @@ export class Recording implements Disposable {
     try {
       return write();
     } catch (error) {
-      const cause = messageOf(error).replace(/ \(os error \d+\).*/, "");
-      throw new InputError(`Cannot write to ${this.#folder}: ${cause}`);
+      throw writeFailure(`to ${this.#folder}`, error);
     }
   }
-}
-
-function writeAll(file: Deno.FsFile, bytes: Uint8Array): void {
-  for (let done = 0; done < bytes.length;) done += file.writeSync(bytes.subarray(done));
 }
