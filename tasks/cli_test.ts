@@ -121,6 +121,16 @@ Deno.test({
   },
 });
 
+Deno.test("query ends when its reader has gone, though its input has not", async () => {
+  using place = workplace();
+  await using child = startKiln(place.path, ["query", "steps.obj", "-"]);
+  await child.stdout.cancel();
+  const input = child.stdin.getWriter();
+  await input.write(new TextEncoder().encode(`${RAY}\n`));
+  assertEquals([await new Response(child.stderr).text(), (await child.status).code], ["", 0]);
+  await input.close();
+});
+
 Deno.test("bad input and usage give one line and exit status 2", async () => {
   using place = workplace();
   Deno.writeTextFileSync(place.at("bad.obj"), "v 0 0 0\nf 1 2 3\n");

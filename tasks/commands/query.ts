@@ -6,7 +6,7 @@ import { extensionOf, type LoadOptions, readBytes } from "../../src/formats/file
 import { loadScene } from "../../src/scene/load.ts";
 import { readLines, statOf } from "../support/files.ts";
 import { addLimitFlag, type LimitFlags, loadOptions } from "../support/loading.ts";
-import { printError, printJson } from "../support/terminal.ts";
+import { isOutputClosed, printError, printJson } from "../support/terminal.ts";
 
 export function define(command: Command): void {
   addLimitFlag(command)
@@ -30,6 +30,7 @@ export function define(command: Command): void {
           if (answer.error) errors.add(answer.error);
           if (json) answers.push(answer);
           else printJson(answer);
+          if (isOutputClosed()) break;
         }
         if (json) printJson(answers);
         if (errors.size > 0) Deno.exitCode = 2;

@@ -2,7 +2,8 @@ import { basename, dirname, join } from "node:path";
 import { memoize } from "../../src/core/arrays.ts";
 import { InputError, KilnError, messageOf } from "../../src/core/errors.ts";
 import { textLines } from "../../src/formats/text.ts";
-import { createLockedFile, removeAbandoned, stagingPath, writeAll } from "./staging.ts";
+import { createLockedFile, removeAbandoned, stagingPath } from "./staging.ts";
+import { writeAll } from "./write_all.ts";
 
 /** Reads a regular file. A scene that names a device or a pipe would otherwise never finish. */
 export async function readFile(path: string): Promise<Uint8Array> {

@@ -5,7 +5,8 @@ import { bytesOf } from "../../src/core/arrays.ts";
 import { NPY_HEADER_BYTES, npyHeader } from "../../src/formats/npy.ts";
 import { READING_FIELDS, type SensorReading } from "../../src/sensors/sensor.ts";
 import { writeFailure } from "./files.ts";
-import { createLockedFolder, removeAbandoned, stagingPath, writeAll } from "./staging.ts";
+import { createLockedFolder, removeAbandoned, stagingPath } from "./staging.ts";
+import { writeAll } from "./write_all.ts";
 
 /** A .npy file with a first axis for the step. */
 interface GrowingArray {

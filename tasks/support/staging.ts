@@ -3,6 +3,7 @@
 // abandoned from what another command is still writing, as under `make -j`.
 
 import { basename, dirname, join } from "node:path";
+import { writeAll } from "./write_all.ts";
 
 const STAGING_NAME = /^\..+\.kiln-\d+\.tmp$/;
 
@@ -54,8 +55,4 @@ function isAbandoned(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-export function writeAll(file: Pick<Deno.FsFile, "writeSync">, bytes: Uint8Array): void {
-  for (let done = 0; done < bytes.length;) done += file.writeSync(bytes.subarray(done));
 }

@@ -1,9 +1,11 @@
 import { assertEquals } from "@std/assert";
 import { join } from "node:path";
+import { InputError } from "../../src/core/errors.ts";
 import { temporaryFolder } from "../../src/testing/files.ts";
-import { fileNamesUnder, writeFiles } from "./files.ts";
+import { fileNamesUnder, writeFailure, writeFiles } from "./files.ts";
 import { Recording } from "./recording.ts";
-import { createLockedFile, createLockedFolder, writeAll } from "./staging.ts";
+import { createLockedFile, createLockedFolder } from "./staging.ts";
+import { writeAll } from "./write_all.ts";
 
 Deno.test("writing clears what killed commands left, and spares running ones and users' files", async () => {
   const writers = [
@@ -32,4 +34,11 @@ Deno.test("writing clears what killed commands left, and spares running ones and
     await write(folder.path);
     assertEquals(await fileNamesUnder(folder.path), [...users, "new"].sort());
   }
+});
+
+Deno.test("a full disk is the machine's failure, and a forbidden folder is bad input", () => {
+  const full = writeFailure("a", new Error("No space left on device (os error 28): write"));
+  assertEquals(full.message, "Cannot write a: No space left on device");
+  const forbidden = writeFailure("a", new Error("Permission denied (os error 13)"));
+  assertEquals([full instanceof InputError, forbidden instanceof InputError], [false, true]);
 });

@@ -2,7 +2,9 @@
 
 import { summaryRows } from "../../src/bake/html.ts";
 import type { Progress } from "../../src/core/control.ts";
+import { KilnError, messageOf } from "../../src/core/errors.ts";
 import type { Json, JsonObject } from "../../src/core/json.ts";
+import { writeAll } from "./write_all.ts";
 
 const BAR_CELLS = 24;
 const REDRAW_MILLISECONDS = 80;
@@ -10,6 +12,7 @@ const CLEAR_LINE = "\r\x1b[2K";
 
 let lastDrawn = -Infinity;
 let isBarShown = false;
+let hasReaderGone = false;
 
 /** Draws a bar in place, if standard error is a terminal. It goes away when its step is done. */
 export function showProgress({ step, done, total }: Progress): void {
@@ -53,14 +56,27 @@ export function printError(text: string): void {
   printNote(`error: ${text}`);
 }
 
-export function printLine(text: string): void {
+/** Whether the reader of standard output has gone, as `head` does once it has its lines. */
+export function isOutputClosed(): boolean {
+  return hasReaderGone;
+}
+
+function writeResult(line: string): void {
   clearProgress();
-  console.log("%s", printable(text));
+  try {
+    writeAll(Deno.stdout, new TextEncoder().encode(`${line}\n`));
+  } catch (error) {
+    if (error instanceof Deno.errors.BrokenPipe) hasReaderGone = true;
+    else throw new KilnError(`Cannot write to standard output: ${messageOf(error)}`);
+  }
+}
+
+export function printLine(text: string): void {
+  writeResult(printable(text));
 }
 
 export function printJson(value: Json): void {
-  clearProgress();
-  console.log("%s", JSON.stringify(value));
+  writeResult(JSON.stringify(value));
 }
 
 /** A summary as one JSON value, or as aligned rows. */
