@@ -76,6 +76,21 @@ Deno.test("no stage is given a coordinate that it cannot compute with", () => {
   }
 });
 
+Deno.test("a triangle is large by its size in the world", async () => {
+  const floor = (side) => meshOf([0, 0, 0, 0, 0, side, side, 0, 0]);
+  const small = floor(1);
+  const scene = createScene([
+    meshObject(floor(16384), { scale: [1e-4, 1e-4, 1e-4] }),
+    meshObject(small, { scale: [1, 900, 1] }),
+    meshObject(small, { scale: [900, 1, 1] }),
+    meshObject(floor(500)),
+  ]);
+  const warnings = [];
+  await bake(scene, "collision", {}, { onWarning: (text) => warnings.push(text) });
+  assertEquals(warnings.length, 1);
+  assertStringIncludes(warnings[0], "an edge of 500 or more, are in object 2, 3;");
+});
+
 Deno.test("collision geometry has the same bytes on workers", async () => {
   const scene = createScene([meshObject(hills(230)), meshObject(hills(220))]);
   using pool = new WorkerPool(2);

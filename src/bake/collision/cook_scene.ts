@@ -15,6 +15,7 @@ import type { CookedScene } from "../../query/storage.ts";
 import type { Scene, SceneObject } from "../../scene/scene.ts";
 import { defineJob, type Job } from "../../workers/job.ts";
 import { CALLING_THREAD } from "../../workers/pool.ts";
+import { objectsWithLongEdges } from "./long_edges.ts";
 
 /** Below this many triangles, waking workers costs more than they save. */
 const WORTH_WORKERS = 200_000;
@@ -47,19 +48,18 @@ export async function cookScene(
     }
   }
   const users = [...firstUsers.values()];
-  const usersWith = (status: string) =>
-    users.filter((_, index) => results[index].status === status);
-  warnAbout(usersWith("empty"), "No triangle with any area is", runtime);
+  const empty = users.filter((_, index) => results[index].status === "empty");
+  warnAbout(empty, "No triangle with any area is", runtime);
+  const cooked = new Map(meshes.map((mesh, index) => [mesh, results[index].mesh]));
   const longest = LARGE_EDGE * (options.toleranceLength ?? 1);
   const advice = "; tessellate them for a stable simulation, or raise collision.toleranceLength";
   warnAbout(
-    usersWith("largeTriangle"),
+    options.clean === false ? [] : objectsWithLongEdges(scene, cooked, longest),
     `Large triangles, with an edge of ${longest} or more, are`,
     runtime,
     advice,
   );
 
-  const cooked = new Map(meshes.map((mesh, index) => [mesh, results[index].mesh]));
   const colliders = scene.objects.map((source): Collider => {
     const { id: object, part, name, transform, layer, dynamic } = source;
     const geometry = source.geometry.type === "triangleMesh"
