@@ -78,7 +78,19 @@ function describeIssue(issue: z.core.$ZodIssue, found: unknown): string {
   if (found === undefined) return `is missing (${expectation})`;
   if (isRecord(found)) return expectation;
   const shown = typeof found === "number" ? String(found) : JSON.stringify(found);
-  return `${expectation}, but is ${shown?.slice(0, 80)}`;
+  const hint = suggestsDecimalComma(issue, found)
+    ? "; write decimals with a point, not a comma"
+    : "";
+  return `${expectation}, but is ${shown?.slice(0, 80)}${hint}`;
+}
+
+/** A decimal comma makes "1,5" of a number, and [0,1,5,0] of the vector [0,1.5,0]. */
+function suggestsDecimalComma(issue: z.core.$ZodIssue, found: unknown): boolean {
+  if (issue.code === "invalid_type" && issue.expected === "number") {
+    return typeof found === "string" && /^-?\d+,\d+$/.test(found);
+  }
+  return issue.code === "too_big" && Array.isArray(found) && found.every(Number.isInteger) &&
+    found.length <= 2 * Number(issue.maximum);
 }
 
 function valueAt(root: unknown, path: readonly PropertyKey[]): unknown {

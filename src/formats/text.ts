@@ -1,6 +1,6 @@
 // Text as editors and exporters save it.
 
-import { InputError, messageOf } from "../core/errors.ts";
+import { InputError, messageOf, quoted } from "../core/errors.ts";
 
 /** The text as UTF-8 with no byte-order mark, also where it was saved as UTF-16. */
 export function toUtf8(bytes: Uint8Array): Uint8Array {
@@ -40,8 +40,18 @@ export function parseJson(text: string, where: string): unknown {
     if (text.trim() === "") throw new InputError(`${where}: is empty, not JSON`);
     const cause = messageOf(error).replace(/,? (\.\.\.)?".*$/, "");
     const line = text.trim().includes("\n") ? `:${faultyLine(text, cause)}` : "";
-    throw new InputError(`${where}${line}: not valid JSON: ${cause.replace(/ in JSON at.*/, "")}`);
+    const problem = decimalCommaProblem(text, cause) ?? cause.replace(/ in JSON at.*/, "");
+    throw new InputError(`${where}${line}: not valid JSON: ${problem}`);
   }
+}
+
+/** The parser takes the 5 of `"radius": 1,5` for the next member, and stops there. */
+function decimalCommaProblem(text: string, cause: string): string | undefined {
+  const at = Number(cause.match(/at position (\d+)/)?.[1]);
+  const whole = text.slice(Math.max(0, at - 30), at).match(/-?\d+,$/);
+  const fraction = text.slice(at, at + 30).match(/^\d+/);
+  if (!whole || !fraction) return undefined;
+  return `found ${quoted(whole[0] + fraction[0])}; write decimals with a point, not a comma`;
 }
 
 /** The parser gives no position for some faults. Those are in the shortest start that shows them. */

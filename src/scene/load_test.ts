@@ -179,3 +179,15 @@ Deno.test("an instance that is scaled flat becomes a flat mesh", () => {
     max: [2, 0, 2],
   }]);
 });
+
+Deno.test("a decimal comma in a scene file is named as the cause", async () => {
+  const faults = [
+    ['{"type": "sphere", "radius": 1,5}', 's.json:2: not valid JSON: found "1,5"; write decimals'],
+    ['{"type": "box", "halfExtents": [1,5, 2, 2]}', "write decimals with a point"],
+    ['{"type": "sphere", "radius": "1,5"}', "write decimals with a point"],
+  ];
+  for (const [geometry, message] of faults) {
+    const files = memoryFiles({ "s.json": `{"objects": [\n{"geometry": ${geometry}}]}` });
+    await assertRejects(() => loadScene("s.json", files), InputError, message);
+  }
+});

@@ -1,5 +1,7 @@
 // Wavefront MTL, with the Ke, Pr and Pm that most exporters add to it.
 
+import type { Control } from "../../core/control.ts";
+import { quoted } from "../../core/errors.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { Scanner } from "../scanner.ts";
 import { toUtf8 } from "../text.ts";
@@ -24,10 +26,24 @@ export interface MtlEntry {
   emissionMap?: MtlMap;
 }
 
-export function parseMtl(bytes: Uint8Array, name: string): Map<string, MtlEntry> {
+/** Statements of the format and of its common extensions that Kiln has no use for. */
+const HARMLESS = new Set(
+  (
+    "ka kt km tf tr d ni illum sharpness ps pc pcr pl aniso anisor bump disp decal refl norm " +
+    "map_ka map_ks map_kt map_kn map_ns map_d map_tr map_tf map_aat map_bump map_disp map_refl " +
+    "map_opacity map_normal map_ao map_pr map_pm map_ps map_rma map_orm"
+  ).split(" "),
+);
+
+export function parseMtl(
+  bytes: Uint8Array,
+  name: string,
+  { onWarning }: Control = {},
+): Map<string, MtlEntry> {
   const scanner = new Scanner(toUtf8(bytes), name, "wavefront");
   const entries = new Map<string, MtlEntry>();
   let entry: MtlEntry = {};
+  let firstUnknown: string | undefined;
   for (; scanner.nextStatement(); scanner.skipLine()) {
     const keyword = scanner.keyword();
     if (keyword === "newmtl") entries.set(scanner.rest(), entry = {});
@@ -39,7 +55,11 @@ export function parseMtl(bytes: Uint8Array, name: string): Map<string, MtlEntry>
     else if (keyword === "pm") entry.metallic = scanner.finite("a metalness");
     else if (keyword === "map_kd") entry.diffuseMap = readMap(scanner.rest());
     else if (keyword === "map_ke") entry.emissionMap = readMap(scanner.rest());
+    else if (!HARMLESS.has(keyword)) {
+      firstUnknown ??= `${scanner.place}: unknown statement ${quoted(keyword)}`;
+    }
   }
+  if (firstUnknown) onWarning?.(firstUnknown);
   return entries;
 }
 

@@ -147,6 +147,12 @@ Deno.test("a missing library, material or texture is a warning", async () => {
   }
 });
 
+Deno.test("a misspelt MTL statement is a warning, and one that Kiln has no use for is none", async () => {
+  const mtl = "# Blender\nnewmtl m\nKa 1 1 1\nillum 2\nmap_Bump n.png\nmapKd t.png\nKdd 1 0 0";
+  const { warnings } = await load(`mtllib a.mtl\n${TRIANGLE}usemtl m\nf 1 2 3`, { "a.mtl": mtl });
+  assertEquals(warnings, ['a.mtl:6: unknown statement "mapkd"']);
+});
+
 Deno.test("a fault is refused with its line and its cause", async () => {
   const faults = [
     ["f 1 2 4\nf 1 2 3", "a.obj:4: a face uses vertex 4 of only 3"],

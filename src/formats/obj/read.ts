@@ -30,7 +30,7 @@ export async function readObj(
       const image = map && await imageAt(map.path);
       return image && { image, ...placementOf(map) };
     };
-    for (const [name, entry] of parseMtl(file.bytes, file.path)) {
+    for (const [name, entry] of parseMtl(file.bytes, file.path, options)) {
       if (!materialNames.includes(name)) continue;
       const diffuse = await textureOf(entry.diffuseMap),
         emission = await textureOf(entry.emissionMap);
