@@ -117,6 +117,11 @@ const FAULTS = [
     caughtBy: "render-normal-flat/picture.png",
     run: misconfigures(({ camera }) => camera.fieldOfView *= 1.02),
   },
+  {
+    fault: "never interpolates normals",
+    caughtBy: "render-normal/picture.png",
+    run: misconfigures(({ settings }) => settings.smooth = false),
+  },
 ];
 
 for (const { fault, caughtBy, run } of FAULTS) {
