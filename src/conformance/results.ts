@@ -90,7 +90,7 @@ export function resultsPage(implementation: string, results: readonly CaseResult
 
 function caseSection(result: CaseResult): Html {
   const { name, stage, checks, seconds, status, messages, evidence } = result;
-  const images = Object.entries(evidence).filter(([file]) => file.endsWith(".png"));
+  const images = Object.entries(evidence).filter(([file]) => /^[^/]*\.png$/.test(file));
   const parts = [
     html`<h2><span class="${status}">${status}</span> ${name}</h2>`,
     html`<p class="note">${stage}, ${seconds.toFixed(2)} s. ${checks}</p>`,

@@ -45,23 +45,39 @@ export async function runProgramOnCase(
     await writeFiles([...files].map(([name, bytes]) => [join(request, name), bytes]));
     await Deno.mkdir(answer);
 
-    const { ending, code, log } = await runToEnd(program, [request, answer]);
-    const lastLine = log.trim().split("\n").at(-1)!.trim();
-    if (code === 0) return await judgeFolder(golden, answer);
-    if (code === EXIT_UNSUPPORTED) {
-      return { status: "unsupported", messages: lastLine ? [lastLine] : [], evidence: {} };
-    }
-    const messages = [`the program ${ending}${lastLine && `: ${lastLine}`}`];
-    return { status: "failed", messages, evidence: { "log.txt": new TextEncoder().encode(log) } };
+    const run = await runToEnd(program, [request, answer]);
+    const outcome = run.code === 0 ? await judgeFolder(golden, answer) : outcomeOfEnding(run);
+    if (outcome.status !== "failed") return outcome;
+    // With these, the program can be run again on this case alone, in a debugger.
+    outcome.evidence["log.txt"] = new TextEncoder().encode(run.log);
+    for (const [name, bytes] of files) outcome.evidence[`request/${name}`] = bytes;
+    return outcome;
   } finally {
     await Deno.remove(folder, { recursive: true }).catch(() => {});
   }
 }
 
+interface Run {
+  /** How it ended, in words. */
+  ending: string;
+  /** Absent if it did not exit by itself. */
+  code?: number;
+  log: string;
+}
+
+function outcomeOfEnding({ ending, code, log }: Run): Outcome {
+  const lastLine = log.trim().split("\n").at(-1)!.trim();
+  if (code === EXIT_UNSUPPORTED) {
+    return { status: "unsupported", messages: lastLine ? [lastLine] : [], evidence: {} };
+  }
+  const messages = [`the program ${ending}${lastLine && `: ${lastLine}`}`];
+  return { status: "failed", messages, evidence: {} };
+}
+
 async function runToEnd(
   { words: [executable, ...args], timeoutSeconds }: Program,
   folders: string[],
-): Promise<{ ending: string; code?: number; log: string }> {
+): Promise<Run> {
   const child = spawn(executable, [...args, ...folders]);
   const stop = () => stopGroup(child);
   const interrupt = () => (stop(), Deno.exit(130));

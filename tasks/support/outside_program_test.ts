@@ -1,10 +1,11 @@
 import { parseXml } from "@rgrove/parse-xml";
 import { assert, assertEquals, assertMatch, assertRejects, assertThrows } from "@std/assert";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { junitXml, resultsPage } from "../../src/conformance/results.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { temporaryFolder } from "../../src/testing/files.ts";
-import { writeFiles } from "./files.ts";
+import { fileNamesUnder, writeFiles } from "./files.ts";
 import { goldenChecks } from "./golden_suite.ts";
 import { commandWords } from "./outside_program.ts";
 
@@ -87,6 +88,30 @@ Deno.test("a program is given the inputs and no expected output", async () => {
     options: {},
     outputs: ["height.json", "count.json"],
   }]);
+});
+
+Deno.test("a failure leaves the request and the log, and nothing of an earlier run", async () => {
+  using suite = await oneCase();
+  const cli = fileURLToPath(new URL("../cli.ts", import.meta.url));
+  const kept = join(suite.path, "out", "mismatches", "one");
+  const leftBy = async (code) => {
+    await writeFiles([[join(suite.path, "program.js"), PRELUDE + code]]);
+    const impl = `"${Deno.execPath()}" run -RW program.js`;
+    const args = ["run", "-RWE", "--allow-run", cli, "conform", "--golden", ".", "--impl", impl];
+    await new Deno.Command(Deno.execPath(), { args, cwd: suite.path }).output();
+    return (await fileNamesUnder(kept)).sort();
+  };
+  assertEquals(await leftBy("console.log('y is high'); height(1); count();"), [
+    "actual.height.json",
+    "expected.height.json",
+    "log.txt",
+    "request/a.obj",
+    "request/request.json",
+    "request/triangles.json",
+  ]);
+  assertEquals(Deno.readTextFileSync(join(kept, "log.txt")), "y is high\n");
+  await writeFiles([[join(kept, "notes.txt"), "mine"]]);
+  assertEquals(await leftBy("height(0); count();"), ["notes.txt"]);
 });
 
 Deno.test("a command is split at spaces, and nothing else in it is special", () => {

@@ -76,7 +76,17 @@ export async function leaveEvidence(
   evidence: Record<string, Uint8Array>,
 ): Promise<string | undefined> {
   const folder = join(MISMATCH_FOLDER, basename(name));
+  await removeEvidence(folder);
   const files = Object.entries(evidence);
   await writeFiles(files.map(([file, bytes]) => [join(folder, file), bytes]));
   return files.length > 0 ? folder : undefined;
+}
+
+/** An earlier run's evidence would pass for this run's. Any other file there is the user's. */
+async function removeEvidence(folder: string): Promise<void> {
+  if (!(await statOf(folder))?.isDirectory) return;
+  for (const { name } of await Array.fromAsync(Deno.readDir(folder))) {
+    if (!/^(actual|expected|difference)\.|^(log\.txt|request)$/.test(name)) continue;
+    await Deno.remove(join(folder, name), { recursive: true });
+  }
 }
