@@ -1,4 +1,4 @@
-import { assertEquals } from "@std/assert";
+import { assertEquals, assertRejects } from "@std/assert";
 import manifest from "./deno.json" with { type: "json" };
 import * as kiln from "./mod.ts";
 
@@ -32,5 +32,21 @@ Deno.test("each system exports only what the whole library does", async () => {
       kiln[name] !== value
     );
     assertEquals(strays, [], path);
+  }
+});
+
+Deno.test("what builds or opens something refuses a key that it would ignore", async () => {
+  const mesh = { positions: new Float32Array(9), indices: new Uint32Array([0, 1, 2]) };
+  const geometry = { type: "sphere", radius: 1 };
+  const calls = {
+    position: () => kiln.createScene([{ geometry, position: [0, 3, 0] }]),
+    light: () => kiln.createScene([], { light: [] }),
+    leafsize: () => kiln.buildMeshBvh(mesh, { leafsize: 8 }),
+    envs: () => new kiln.SceneWorld(kiln.createScene([{ geometry }]), { envs: 4 }),
+    environment: () => new kiln.LinkWorld([{ name: "a", mesh }], { environment: 4 }),
+    software: () => kiln.openGpu({ software: false }),
+  };
+  for (const [key, call] of Object.entries(calls)) {
+    await assertRejects(async () => await call(), kiln.InputError, `unknown key "${key}"`);
   }
 });

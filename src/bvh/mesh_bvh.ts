@@ -1,4 +1,5 @@
 import { gather } from "../core/arrays.ts";
+import { checkKeys } from "../core/suggest.ts";
 import { bitsOf } from "../math/float_order.ts";
 import { checkPositions, checkTriangles, triangleCount, type Triangles } from "../mesh/mesh.ts";
 import { arrangeNodes, type BuildOptions } from "./build.ts";
@@ -18,6 +19,7 @@ export interface MeshBvh extends Triangles {
  * reordered indices, and reports hits by the triangle numbers of `mesh`.
  */
 export function buildMeshBvh(mesh: Triangles, options: BuildOptions = {}): Required<MeshBvh> {
+  checkKeys(options, ["hint", "leafSize"], "BVH options");
   checkTriangles(mesh, "Cannot build a BVH");
   const { bvh, order } = arrangeNodes(triangleBoxes(mesh), options);
   const indices = gather(mesh.indices, order, 3);

@@ -1,4 +1,4 @@
-import { quoted } from "./errors.ts";
+import { InputError, quoted } from "./errors.ts";
 
 /** The way out of a misspelt name: the nearest known name if one is near, else all of them. */
 export function suggestName(wrong: string, known: readonly string[]): string {
@@ -7,6 +7,14 @@ export function suggestName(wrong: string, known: readonly string[]): string {
   if (nearest === undefined) return "none is known";
   const isNear = distanceTo(nearest) <= Math.max(1, Math.floor(nearest.length / 3));
   return isNear ? `did you mean ${quoted(nearest)}?` : `choose from ${known.join(", ")}`;
+}
+
+/** Refuses a member that would be ignored, where no schema checks the object. */
+export function checkKeys(object: object, known: readonly string[], where: string): void {
+  for (const key in object) {
+    if (known.includes(key)) continue;
+    throw new InputError(`${where}: unknown key ${quoted(key)}; ${suggestName(key, known)}`);
+  }
 }
 
 /** Levenshtein's distance, one row of the table at a time. */

@@ -3,6 +3,7 @@
 
 import { bytesOf, type TypedArray } from "../core/arrays.ts";
 import { counted, GpuError, messageOf } from "../core/errors.ts";
+import { checkKeys } from "../core/suggest.ts";
 import { Batch } from "./batch.ts";
 import { type CompiledKernel, compileKernel, type Kernel } from "./kernel.ts";
 
@@ -26,6 +27,7 @@ export interface GpuOptions {
 
 /** Opens the system's fastest adapter, or gives undefined where there is none. */
 export async function openGpu(options: GpuOptions = {}): Promise<Gpu | undefined> {
+  checkKeys(options, ["allowSoftware", "limits"], "GPU options");
   const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter || (options.allowSoftware === false && isSoftware(adapter.info))) return undefined;
 

@@ -1,3 +1,4 @@
+import { checkKeys } from "../core/suggest.ts";
 import type { Model } from "../formats/model.ts";
 import type { Robot } from "../formats/urdf/robot.ts";
 import type { Geometry } from "../geometry/geometry.ts";
@@ -78,11 +79,28 @@ export interface Scene {
 /** An object as a program gives it: all but the geometry has a default. */
 export type ObjectDescription = Pick<SceneObject, "geometry"> & Partial<SceneObject>;
 
+const SCENE_KEYS = ["lights", "cameras", "up", "bounds", "robots", "sensors", "bake"];
+const OBJECT_KEYS = [
+  "id",
+  "part",
+  "name",
+  "geometry",
+  "transform",
+  "pose",
+  "materials",
+  "dynamic",
+  "layer",
+  "navArea",
+  "chunk",
+];
+
 /** A scene of these objects, numbered in order. */
 export function createScene(
   objects: readonly ObjectDescription[],
   rest: Partial<Omit<Scene, "objects">> = {},
 ): Scene {
+  // Another scene may be spread into `rest`, and its objects are then replaced.
+  checkKeys(rest, [...SCENE_KEYS, "objects"], "The scene");
   const created = objects.map(createObject);
   checkObjects(created);
   return {
@@ -96,6 +114,7 @@ export function createScene(
 }
 
 function createObject(description: ObjectDescription, index: number): SceneObject {
+  checkKeys(description, OBJECT_KEYS, `Object ${index}`);
   const { id = index, name = "", materials = [DEFAULT_MATERIAL], dynamic = false, layer = 0 } =
     description;
   let { geometry, transform = IDENTITY } = description;

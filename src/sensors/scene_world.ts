@@ -2,6 +2,7 @@ import { sequence } from "../core/arrays.ts";
 import type { Control } from "../core/control.ts";
 import { InputError, quoted } from "../core/errors.ts";
 import { parseWith } from "../core/schema.ts";
+import { checkKeys } from "../core/suggest.ts";
 import type { RobotJoint } from "../formats/urdf/robot.ts";
 import { Kinematics } from "../scene/kinematics.ts";
 import type { Scene } from "../scene/scene.ts";
@@ -54,7 +55,9 @@ export class SceneWorld extends LinkWorld {
 
   /** Dynamic objects and robots are movable, and all else is fixed. */
   constructor(scene: Scene, options: SceneWorldOptions = {}) {
-    super(sceneLinks(scene), { ...options, up: scene.up });
+    checkKeys(options, ["environments", "limits", "onWarning"], "World options");
+    const { environments, limits } = options;
+    super(sceneLinks(scene), { environments, limits, up: scene.up });
     this.sensors = parseWith(sensorsSchema, scene.sensors ?? [], "sensors");
     this.#onOvershoot = options.onWarning;
 

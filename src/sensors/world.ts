@@ -1,6 +1,6 @@
 import { counted, InputError, quoted } from "../core/errors.ts";
 import { checkLimit, type Limited } from "../core/limits.ts";
-import { suggestName } from "../core/suggest.ts";
+import { checkKeys, suggestName } from "../core/suggest.ts";
 import { IDENTITY, type Mat4 } from "../math/transform.ts";
 import { checkPositions } from "../mesh/mesh.ts";
 import { sharedArray } from "../workers/buffers.ts";
@@ -49,6 +49,7 @@ export class LinkWorld {
 
   /** Copies the links' meshes, once for all environments. */
   constructor(links: readonly Link[], options: LinkWorldOptions = {}) {
+    checkKeys(options, ["environments", "up", "limits"], "World options");
     const { environments = 1, up = "y" } = options;
     if (!Number.isInteger(environments) || environments < 1) {
       throw new InputError(`environments: expected a whole number from 1, but is ${environments}`);

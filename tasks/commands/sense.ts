@@ -98,7 +98,8 @@ async function sense(source: string, flags: SenseFlags, runtime: CommandRuntime)
   const scene = await loadScene(source, runtime);
   const track = await openTrack(source, flags, runtime);
   const world = new SceneWorld(scene, {
-    ...runtime,
+    limits: runtime.limits,
+    onWarning: runtime.onWarning,
     environments: flags.envs ?? track.environments,
   });
   const sensors = chooseSensors(source, scene, world, flags, runtime);
