@@ -477,3 +477,14 @@ gpuTest(
   },
   { limits: { maxStorageBufferBindingSize: 2 ** 21 } },
 );
+
+Deno.test("light bounces 100 km from the origin as it does there", async () => {
+  // A cell is 1/16 m, so its steps are finer than float32 is at that distance.
+  const roomAt = async (offset) => {
+    const at = (...point) => point.map((x) => x + offset);
+    const scene = createScene([room(at(0, 0, 0), at(4, 4, 4))], { lights: [lamp(at(2, 3, 2))] });
+    const preset = { camera: { position: at(2, 2, 3.5), target: at(2, 2, 0) }, size: [4, 4] };
+    return meanRadiance(await radianceOf(scene, { direct: false, levels: 6 }, preset));
+  };
+  assertAlmostEquals(await roomAt(1e5) / await roomAt(0), 1, 0.1);
+});

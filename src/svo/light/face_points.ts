@@ -8,6 +8,8 @@ import type { VoxelFaces } from "../voxelize/faces.ts";
 
 /** In steps. Rounding the vertices and then the point moves it by less than this. */
 const LIFT = 2;
+/** Rays start at float32 points, so far from the origin the lift is this share of a coordinate. */
+const FLOAT32_LIFT = 2 ** -22;
 /** Light that has bounced is smooth, and is gathered on a grid of no more levels than this. */
 const GROUP_LEVELS = 6;
 
@@ -15,15 +17,17 @@ const GROUP_LEVELS = 6;
 export function facePoints(
   faces: VoxelFaces,
   chosen: Uint32Array,
-  { origin, cellSize }: VoxelGrid,
+  { origin, cellSize, levels }: VoxelGrid,
 ): { count: number; positions: Float64Array; normals: Float32Array } {
   const count = chosen.length;
+  const farthest = Math.max(...origin.map(Math.abs)) + cellSize * 2 ** levels;
+  const lift = Math.max(LIFT, FLOAT32_LIFT * farthest * CELL_STEPS / cellSize);
   const positions = new Float64Array(3 * count), normals = new Float32Array(3 * count);
   for (let i = 0; i < count; i++) {
     const face = chosen[i];
     for (let axis = 0; axis < 3; axis++) {
       const normal = normals[3 * i + axis] = normalPart(faces.normals[face], axis);
-      const within = (rgb10Part(faces.points[face], axis) + LIFT * normal) / CELL_STEPS;
+      const within = (rgb10Part(faces.points[face], axis) + lift * normal) / CELL_STEPS;
       positions[3 * i + axis] = origin[axis] +
         (mortonCoordinate(faces.cells[face], axis) + within) * cellSize;
     }
