@@ -50,3 +50,9 @@ Deno.test("what builds or opens something refuses a key that it would ignore", a
     await assertRejects(async () => await call(), kiln.InputError, `unknown key "${key}"`);
   }
 });
+
+Deno.test("loading a file with no readFile says what to give", async () => {
+  for (const path of ["level.glb", "level.json", "arm.urdf"]) {
+    await assertRejects(() => kiln.loadScene(path), kiln.InputError, "readFile: Deno.readFile");
+  }
+});

@@ -18,6 +18,9 @@ export interface LoadOptions extends Control {
 
 /** A file's bytes, unzipped if they are gzip. Any failure is an `InputError` that names the file. */
 export async function readBytes(path: string, options: LoadOptions): Promise<Uint8Array> {
+  if (typeof options?.readFile !== "function") {
+    throw new InputError(`${path}: give a way to read it, such as { readFile: Deno.readFile }`);
+  }
   options.signal?.throwIfAborted();
   const bytes = await options.readFile(path).catch((error) => {
     throw error instanceof KilnError ? error : new InputError(`${path}: ${messageOf(error)}`);
