@@ -28,6 +28,7 @@ import {
   hitFlags,
   type Px,
   px,
+  toPrimitive,
   toTransform,
   toVector,
   verticesOf,
@@ -61,14 +62,6 @@ function toGeometry(geometry: Geometry): Px {
   const scaleOf = ({ scale = [1, 1, 1] }: Hull | Mesh) =>
     new px.PxMeshScale(toVector(scale), new px.PxQuat(0, 0, 0, 1));
   switch (geometry.type) {
-    case "sphere":
-      return new px.PxSphereGeometry(geometry.radius);
-    case "capsule":
-      return new px.PxCapsuleGeometry(geometry.radius, geometry.halfHeight);
-    case "box":
-      return new px.PxBoxGeometry(...geometry.halfExtents);
-    case "plane":
-      return new px.PxPlaneGeometry();
     case "convexMesh": {
       const tight = new px.PxConvexMeshGeometryFlags(px.PxConvexMeshGeometryFlagEnum.eTIGHT_BOUNDS);
       return new px.PxConvexMeshGeometry(hullOf(geometry), scaleOf(geometry), tight);
@@ -80,6 +73,8 @@ function toGeometry(geometry: Geometry): Px {
       const flags = new px.PxMeshGeometryFlags(0), scales = [heightScale, rowScale, columnScale];
       return new px.PxHeightFieldGeometry(fieldOf(geometry), flags, ...scales);
     }
+    default:
+      return toPrimitive(geometry);
   }
 }
 

@@ -24,14 +24,12 @@ import { randomDirection, seededRandom } from "../src/math/random.ts";
 import { cosDegrees, rotationAbout, sinDegrees } from "../src/math/trig.ts";
 import { scale } from "../src/math/vec3.ts";
 import { dragon } from "./support/dragon.ts";
+import { slowBench } from "./support/rounds.ts";
 import { pointsInBall, sweepsAt } from "./support/solids.ts";
 
 const QUERIES = 1000;
 
-/** Deno.bench wants no result. */
-function bench(group: string, name: string, work: () => unknown): void {
-  Deno.bench(name, { group, n: 5, warmup: 2 }, () => void work());
-}
+const bench = slowBench({ n: 5, warmup: 2 });
 
 /** Rays and capsules from outside a geometry's box to points in it. */
 function benchCasts(subject: string, name: string, geometry: Geometry): void {

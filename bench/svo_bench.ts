@@ -11,11 +11,9 @@ import {
   voxelizeScene,
 } from "../mod.ts";
 import { dragon } from "./support/dragon.ts";
+import { slowBench } from "./support/rounds.ts";
 
-/** Deno.bench wants no result. */
-function bench(group: string, name: string, work: () => unknown): void {
-  Deno.bench(name, { group, n: 3, warmup: 1 }, async () => void await work());
-}
+const bench = slowBench({ n: 3, warmup: 1 });
 
 const scene = createScene([
   { geometry: { type: "triangleMesh", mesh: await dragon("small") } },

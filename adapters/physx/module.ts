@@ -96,6 +96,26 @@ export function verticesOf(mesh: Px): Float32Array {
   return new Float32Array(px.HEAPU8.buffer, start, 3 * mesh.getNbVertices()).slice();
 }
 
+type Primitive =
+  | { type: "sphere"; radius: number }
+  | { type: "capsule"; radius: number; halfHeight: number }
+  | { type: "box"; halfExtents: Point }
+  | { type: "plane" };
+
+/** The PxGeometry of a shape that needs no cooking. */
+export function toPrimitive(geometry: Primitive): Px {
+  switch (geometry.type) {
+    case "sphere":
+      return new px.PxSphereGeometry(geometry.radius);
+    case "capsule":
+      return new px.PxCapsuleGeometry(geometry.radius, geometry.halfHeight);
+    case "box":
+      return new px.PxBoxGeometry(...geometry.halfExtents);
+    case "plane":
+      return new px.PxPlaneGeometry();
+  }
+}
+
 export function toVector(vector: Point): Px {
   return new px.PxVec3(...vector);
 }

@@ -7,6 +7,7 @@ import {
   describeMesh,
   type Px,
   px,
+  toPrimitive,
   toVector,
 } from "../../adapters/physx/module.ts";
 import { memoize } from "../../src/core/arrays.ts";
@@ -20,14 +21,6 @@ export * from "../../adapters/physx/module.ts";
 /** The same geometry as a PxGeometry. PhysX cooks it anew, from vertices or samples. */
 export function toGeometry(geometry: Geometry): Px {
   switch (geometry.type) {
-    case "sphere":
-      return new px.PxSphereGeometry(geometry.radius);
-    case "capsule":
-      return new px.PxCapsuleGeometry(geometry.radius, geometry.halfHeight);
-    case "box":
-      return new px.PxBoxGeometry(...geometry.halfExtents);
-    case "plane":
-      return new px.PxPlaneGeometry();
     case "convexMesh":
       return new px.PxConvexMeshGeometry(hullOf(geometry.mesh), toMeshScale(geometry));
     case "triangleMesh":
@@ -41,6 +34,8 @@ export function toGeometry(geometry: Geometry): Px {
       const scales = [heightScale, rowScale, columnScale];
       return new px.PxHeightFieldGeometry(fieldOf(field), meshFlags(geometry), ...scales);
     }
+    default:
+      return toPrimitive(geometry);
   }
 }
 

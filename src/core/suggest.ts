@@ -10,10 +10,16 @@ export function suggestName(wrong: string, known: readonly string[]): string {
 }
 
 /** Refuses a member that would be ignored, where no schema checks the object. */
-export function checkKeys(object: object, known: readonly string[], where: string): void {
+export function checkKeys(
+  object: object,
+  known: readonly string[],
+  where?: string,
+  noun = "key",
+): void {
   for (const key in object) {
     if (known.includes(key)) continue;
-    throw new InputError(`${where}: unknown key ${quoted(key)}; ${suggestName(key, known)}`);
+    const problem = `unknown ${noun} ${quoted(key)}; ${suggestName(key, known)}`;
+    throw new InputError(where === undefined ? problem : `${where}: ${problem}`);
   }
 }
 

@@ -1,12 +1,6 @@
 import { InputError } from "../core/errors.ts";
-import {
-  checkMembers,
-  checkNonZero,
-  checkNotNegative,
-  checkPositive,
-  checkVector,
-  refuse,
-} from "./checks.ts";
+import { checkKeys } from "../core/suggest.ts";
+import { checkNonZero, checkNotNegative, checkPositive, checkVector, refuse } from "./checks.ts";
 import type { Geometry, MeshScale } from "./geometry.ts";
 import { LARGEST_SCALE, SMALLEST_SCALE } from "./primitive_schemas.ts";
 
@@ -24,7 +18,7 @@ const MEMBERS: Record<Geometry["type"], string[]> = {
 export function checkGeometry(geometry: Geometry, where = "Geometry"): void {
   try {
     checkParameters(geometry);
-    checkMembers(geometry, MEMBERS[geometry.type]);
+    checkKeys(geometry, MEMBERS[geometry.type]);
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
   }

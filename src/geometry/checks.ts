@@ -1,19 +1,10 @@
 // Checks for arguments on paths too hot for a schema. Each error has the name and the value.
 
-import { InputError, quoted } from "../core/errors.ts";
-import { suggestName } from "../core/suggest.ts";
+import { InputError } from "../core/errors.ts";
 
 export function refuse(name: string, expectation: string, value: unknown): never {
   const shown = Array.isArray(value) ? `[${value.join(", ")}]` : String(value);
   throw new InputError(`${name}: expected ${expectation}, but is ${shown}`);
-}
-
-/** A misspelt or misplaced member would otherwise be passed over in silence. */
-export function checkMembers(value: object, known: readonly string[]): void {
-  for (const name in value) {
-    if (known.includes(name)) continue;
-    throw new InputError(`unknown key ${quoted(name)}; ${suggestName(name, known)}`);
-  }
 }
 
 export function checkIndex(index: number, count: number, name: string): void {

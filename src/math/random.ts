@@ -32,3 +32,6 @@ export function randomInBall(random: Random): Vec3 {
 export function randomDirection(random: Random): Vec3 {
   return normalize(randomInBall(random));
 }
+
+/** The golden ratio less 1. Its multiples spread evenly over [0, 1), however many are taken. */
+export const GOLDEN_FRACTION = (Math.sqrt(5) - 1) / 2;

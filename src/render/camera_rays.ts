@@ -7,6 +7,7 @@ import { HIT_FIELDS, type Hits, RAY_FLOATS, type RayCaster } from "../bvh/rays.t
 import { gather, memoize, sequence } from "../core/arrays.ts";
 import { checkpoint } from "../core/control.ts";
 import type { Runtime } from "../gpu/runtime.ts";
+import { GOLDEN_FRACTION } from "../math/random.ts";
 import type { Mesh } from "../mesh/mesh.ts";
 import { type View, writeViewRay } from "../view/camera.ts";
 import type { Frame } from "./mode.ts";
@@ -66,10 +67,9 @@ export async function* castCameraRays(
 
 /** A lattice in which no two samples share a row or a column, so that edges at any angle smooth. */
 export function samplePosition(sample: number, samples: number): [number, number] {
-  const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
   return [
     (sample + 0.5) / samples,
-    (0.5 + (sample - (samples - 1) / 2) * GOLDEN_STEP + samples) % 1,
+    (0.5 + (sample - (samples - 1) / 2) * GOLDEN_FRACTION + samples) % 1,
   ];
 }
 

@@ -1,7 +1,7 @@
 // The light that reaches points straight from its sources, with a shadow ray for each.
 
 import { createHits, type Hits, RAY_FLOATS, type RayCaster } from "../bvh/rays.ts";
-import { hash32 } from "../math/random.ts";
+import { GOLDEN_FRACTION, hash32 } from "../math/random.ts";
 import type { EmitterSampler } from "../scene/emitters.ts";
 import type { LightArrival } from "../view/light.ts";
 
@@ -9,7 +9,6 @@ const TILE = 5;
 const TURNS = TILE * TILE;
 /** Shares no factor with TURNS, and spreads consecutive turns far apart. */
 const TURN_STEP = 7;
-const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
 
 /** Points that receive light: three numbers each, and a pixel that seeds its samples. */
 export interface Receivers {
@@ -184,7 +183,7 @@ export function latticePoint(
   const firstShift = (turn + (jitter & 0xffff) / 65536) / TURNS;
   const secondShift = (TURN_STEP * turn + (jitter >>> 16) / 65536) / TURNS;
   pair[0] = (sample + firstShift) / samples;
-  pair[1] = (sample * GOLDEN_STEP + secondShift) % 1;
+  pair[1] = (sample * GOLDEN_FRACTION + secondShift) % 1;
 }
 
 /**

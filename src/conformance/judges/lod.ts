@@ -4,7 +4,6 @@ import { z } from "zod";
 import { memoize } from "../../core/arrays.ts";
 import { InputError } from "../../core/errors.ts";
 import { parseWith } from "../../core/schema.ts";
-import { loadModel } from "../../formats/mesh_files.ts";
 import type { Model } from "../../formats/model.ts";
 import { farthestFrom } from "../../lod/check/cuts.ts";
 import { NO_SOURCE } from "../../lod/lod.ts";
@@ -23,6 +22,7 @@ import {
 import { weldEqual } from "../../mesh/weld.ts";
 import { sceneModel } from "../../scene/scene.ts";
 import { type GoldenCase, type InvariantJudge, loadCaseScene } from "../case.ts";
+import { readObjOutput } from "./obj_output.ts";
 
 /** In diagonals of the input: room for a grid, and for float32. */
 const SLACK = 1e-5;
@@ -47,9 +47,7 @@ export const judgeLodCut: InvariantJudge = async (golden, output) => {
   const input = await inputOf(golden);
   if (!input.cut) throw new InputError(`${golden.path}: cut.obj needs the option "cut"`);
   const { error, mostTriangles } = input.cut;
-  const readFile = (path: string) =>
-    Promise.resolve(path === "cut.obj" ? output : new Uint8Array());
-  const cut = worldTriangles(await loadModel("cut.obj", { readFile }));
+  const cut = worldTriangles(await readObjOutput(output, "cut.obj"));
   const count = triangleCount(cut);
   if (count > mostTriangles) return `it has ${count} triangles, and may have ${mostTriangles}`;
   return crackIn(cut, error, input) ?? strayFrom(cut, error, input) ??

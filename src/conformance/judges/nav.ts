@@ -4,12 +4,12 @@
 import { z } from "zod";
 import { configureStage } from "../../bake/bake.ts";
 import { parseWith, vec3Schema } from "../../core/schema.ts";
-import { loadModel } from "../../formats/mesh_files.ts";
 import { add, addScaled, distance, scale, subtract, type Vec3 } from "../../math/vec3.ts";
 import type { NavOptions } from "../../navmesh/options.ts";
 import { sceneBounds } from "../../scene/scene.ts";
 import { type GoldenCase, type InvariantJudge, loadCaseScene, readCaseFile } from "../case.ts";
 import { parseJsonLines } from "../judge.ts";
+import { readObjOutput } from "./obj_output.ts";
 import { facesOf, heightOn, Standing } from "./standing.ts";
 
 /** In cells: how much nearer to an edge than its radius a mesh may go, and how much less near. */
@@ -36,9 +36,7 @@ function faultAt({ standing, options, rise }: World, point: Vec3): string | unde
 /** walkable.obj faces up, lies only where the agent fits, and lies once wherever it clearly does. */
 export const judgeWalkable: InvariantJudge = async (golden, output) => {
   const world = await worldOf(golden), { standing, bounds: { min, max }, options, rise } = world;
-  const readFile = (path: string) =>
-    Promise.resolve(path === "walkable.obj" ? output : new Uint8Array());
-  const faces = facesOf(await loadModel("walkable.obj", { readFile }));
+  const faces = facesOf(await readObjOutput(output, "walkable.obj"));
   for (const { corners, upward } of faces) {
     const center = scale(corners.reduce(add), 1 / 3);
     const fault = upward < 0

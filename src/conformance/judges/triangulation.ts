@@ -1,17 +1,19 @@
 // A polygon has many triangulations. All have as many triangles, and cover the same area once.
 
-import { loadModel } from "../../formats/mesh_files.ts";
 import type { Model } from "../../formats/model.ts";
 import { addScaled, cross, length, subtract, type Vec3, vec3At } from "../../math/vec3.ts";
 import { transformMesh } from "../../mesh/mesh.ts";
 import { type InvariantJudge, readCaseFile } from "../case.ts";
+import { readObjOutput } from "./obj_output.ts";
 
 const RELATIVE_TOLERANCE = 1e-5;
 
 /** export.obj must have the golden's triangle count, area, facing and centroid. */
 export const judgeTriangulation: InvariantJudge = async (golden, output) => {
-  const found = measure(await readObj(output));
-  const wanted = measure(await readObj(await readCaseFile(golden, "export.obj")));
+  const found = measure(await readObjOutput(output, "export.obj"));
+  const wanted = measure(
+    await readObjOutput(await readCaseFile(golden, "export.obj"), "export.obj"),
+  );
   const slack = RELATIVE_TOLERANCE * wanted.area;
   if (found.triangles !== wanted.triangles) {
     return `it has ${found.triangles} triangles, not ${wanted.triangles}`;
@@ -25,12 +27,6 @@ export const judgeTriangulation: InvariantJudge = async (golden, output) => {
   const isMoved = length(subtract(found.moment, wanted.moment)) > slack * Math.sqrt(wanted.area);
   return isMoved ? "its triangles cover another surface" : undefined;
 };
-
-function readObj(bytes: Uint8Array): Promise<Model> {
-  const readFile = (path: string) =>
-    Promise.resolve(path === "export.obj" ? bytes : new Uint8Array());
-  return loadModel("export.obj", { readFile });
-}
 
 interface Measures {
   triangles: number;

@@ -1,7 +1,5 @@
 // What a collision bake holds, as plain JSON. docs/formats/collision.md fixes each output.
 
-import { cookScene } from "../../bake/collision/cook_scene.ts";
-import { cookedDataOf } from "../../query/storage.ts";
 import { convexPolygons } from "../../geometry/convex/convex_mesh.ts";
 import { unflatten } from "../../geometry/convex/points.ts";
 import { encodeConvexMesh } from "../../geometry/convex/storage.ts";
@@ -15,7 +13,8 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { triangleCount } from "../../mesh/mesh.ts";
 import type { Collider, CollisionScene } from "../../query/collision_scene.ts";
 import { isSolid } from "../../query/convex/solid.ts";
-import { type CaseRunner, jsonLines, loadCaseScene } from "../case.ts";
+import { cookedDataOf, decodeCollision } from "../../query/storage.ts";
+import { type CaseRunner, jsonLines } from "../case.ts";
 import { runBake } from "./scenes.ts";
 
 const eachCollider = (linesOf: (collider: Collider) => object[]) => (scene: CollisionScene) =>
@@ -43,7 +42,7 @@ const OUTPUTS: Record<string, (scene: CollisionScene) => Uint8Array> = {
 /** Gives what `runBake` does, and those of the outputs above that the case expects. */
 export const runCollision: CaseRunner = async (golden) => {
   const outputs = await runBake(golden);
-  const scene = await cookScene(await loadCaseScene(golden), golden.options);
+  const scene = decodeCollision(outputs["collision.kiln"]);
   for (const [name, make] of Object.entries(OUTPUTS)) {
     if (name in golden.expected) outputs[name] = make(scene);
   }

@@ -1,6 +1,7 @@
 // Whether a solid holds points, by true distance. Heights above its planes cannot tell: a point
 // that is barely above both planes of a sharp edge can be far beyond that edge.
 
+import { clampUnit } from "../../math/clamp.ts";
 import { addScaled, cross, distance, dot, subtract, type Vec3 } from "../../math/vec3.ts";
 import { heightAbove, supportingPlane } from "../plane.ts";
 import { flatten, unflatten } from "./points.ts";
@@ -25,7 +26,7 @@ function distanceToPolygon(point: Vec3, vertices: Vec3[], polygon: number[], nor
   let isOver = true, toOutline = Infinity;
   forEachSide(polygon, (from, to) => {
     const side = subtract(vertices[to], vertices[from]), offset = subtract(point, vertices[from]);
-    const share = Math.min(1, Math.max(0, dot(offset, side) / dot(side, side)));
+    const share = clampUnit(dot(offset, side) / dot(side, side));
     toOutline = Math.min(toOutline, distance(point, addScaled(vertices[from], side, share)));
     isOver &&= dot(cross(side, offset), normal) >= 0;
   });

@@ -1,5 +1,6 @@
 // The solid parts of each column of a patch, as spans of voxels.
 
+import { withRoom } from "../../core/arrays.ts";
 import { HEIGHT_LIMIT } from "../grid.ts";
 
 /** Beside the areas: too steep or too tight to stand on, though an agent may step over it. */
@@ -44,7 +45,9 @@ export class HeightfieldBuilder {
   }
 
   add(column: number, bottom: number, top: number, face: number): void {
-    if (this.#used === this.#records.length) this.#grow();
+    if (this.#used === this.#records.length) {
+      this.#records = withRoom(this.#records, this.#used + STRIDE);
+    }
     const records = this.#records;
     let below = STRIDE * column, span = records[below + NEXT];
     while (span !== 0 && records[span + TOP] < bottom) {
@@ -87,11 +90,5 @@ export class HeightfieldBuilder {
       starts[column + 1] = count;
     }
     return { starts, bottoms, tops, areas };
-  }
-
-  #grow(): void {
-    const larger = new Int32Array(2 * this.#records.length);
-    larger.set(this.#records);
-    this.#records = larger;
   }
 }

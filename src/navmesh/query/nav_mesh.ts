@@ -1,7 +1,7 @@
 // The queries, as users call them: in the scene's frame, with their arguments checked.
 
-import { InputError, quoted } from "../../core/errors.ts";
-import { suggestName } from "../../core/suggest.ts";
+import { InputError } from "../../core/errors.ts";
+import { checkKeys } from "../../core/suggest.ts";
 import { seededRandom } from "../../math/random.ts";
 import { distance, normalize, type Vec3 } from "../../math/vec3.ts";
 import { fromNav, toNav } from "../frame.ts";
@@ -161,10 +161,7 @@ export class NavMesh {
 
   /** The names are checked by hand, since a schema would take longer than most queries. */
   #costsFor(options: NavFilter, names = FILTER_NAMES): Costs {
-    for (const name in options) {
-      if (names.includes(name)) continue;
-      throw new InputError(`unknown option ${quoted(name)}; ${suggestName(name, names)}`);
-    }
+    checkKeys(options, names, undefined, "option");
     return costsWith(this.#costs, options);
   }
 

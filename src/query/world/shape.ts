@@ -1,13 +1,8 @@
 // Shapes and actors: what a program says about them, and what a world keeps.
 
+import { checkKeys } from "../../core/suggest.ts";
 import { checkGeometry } from "../../geometry/check_geometry.ts";
-import {
-  checkFinite,
-  checkIndex,
-  checkMembers,
-  checkNotNegative,
-  refuse,
-} from "../../geometry/checks.ts";
+import { checkFinite, checkIndex, checkNotNegative, refuse } from "../../geometry/checks.ts";
 import type { ConvexMesh } from "../../geometry/convex/convex_mesh.ts";
 import type { Geometry } from "../../geometry/geometry.ts";
 import {
@@ -78,7 +73,7 @@ export function readShape<Material>(
 ): Required<Shape<Material>> {
   const { geometry, localPose = {}, materials = [], trigger = false, layer = 0 } = shape;
   const { contactOffset = CONTACT_OFFSET_SHARE * toleranceLength, restOffset = 0 } = shape;
-  checkMembers(shape, SHAPE_MEMBERS);
+  checkKeys(shape, SHAPE_MEMBERS);
   checkGeometry(geometry);
   if (isDynamic && geometry.type === "plane") {
     refuse("dynamic", "false for an actor with a plane", true);

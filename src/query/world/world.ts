@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
 import { parseWith, strictObject } from "../../core/schema.ts";
-import { checkIndex, checkMembers, refuse } from "../../geometry/checks.ts";
+import { checkKeys } from "../../core/suggest.ts";
+import { checkIndex, refuse } from "../../geometry/checks.ts";
 import { massProperties } from "../../geometry/mass.ts";
 import type { MassProperties } from "../../geometry/mass_integrals.ts";
 import { checkedPose, combinePoses, type PlacedGeometry, type Pose } from "../../geometry/pose.ts";
@@ -63,7 +64,7 @@ export class CollisionWorld<Material = string> {
 
   /** Gives the actor's number, which results report as `object`. Numbers are never used again. */
   addActor(actor: Actor<Material>): number {
-    checkMembers(actor, ["shapes", "position", "rotation", "dynamic"]);
+    checkKeys(actor, ["shapes", "position", "rotation", "dynamic"]);
     const { shapes, dynamic = false } = actor;
     if (!Array.isArray(shapes)) refuse("shapes", "a list", shapes);
     const checked = shapes.map((shape, part) => this.#readShape(shape, part, dynamic));

@@ -8,7 +8,6 @@ import {
   childBits,
   childSlot,
   type GrowingTree,
-  NODE_NOT_FOUND,
   type NodeRange,
   nodeSide,
   type OctreeShape,
@@ -127,20 +126,18 @@ export class CpuTree implements GrowingTree {
     if (this.#pool[at] === 0) this.#pool[at] = FLAG;
   }
 
-  /** As `descend`, but it starts where its way parts from the last one's, which is seldom far up. */
+  /** As `descend`, to a node that is there. It starts where its way parts from the last one's, which is seldom far up. */
   #descend(level: number, x: number, y: number, z: number): number {
     const last = this.#lastCell, path = this.#path;
     const changedBits = 32 - Math.clz32((x ^ last[0]) | (y ^ last[1]) | (z ^ last[2]));
-    let depth = Math.min(level, this.#depth, this.#shape.levels - changedBits);
-    for (; depth < level; depth++) {
-      const child = this.#pool[8 * path[depth] + childSlot(this.#bits[depth], x, y, z)];
-      if (child === 0) break;
-      path[depth + 1] = child;
+    const shared = Math.min(this.#depth, this.#shape.levels - changedBits);
+    for (let depth = shared; depth < level; depth++) {
+      path[depth + 1] = this.#pool[8 * path[depth] + childSlot(this.#bits[depth], x, y, z)];
     }
     last[0] = x;
     last[1] = y;
     last[2] = z;
-    this.#depth = depth;
-    return depth === level ? path[level] : NODE_NOT_FOUND;
+    this.#depth = level;
+    return path[level];
   }
 }
