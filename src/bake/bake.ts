@@ -5,7 +5,7 @@ import { isRecord } from "../core/json.ts";
 import { findInAnyCase } from "../core/letter_case.ts";
 import { parseWith } from "../core/schema.ts";
 import type { Runtime } from "../gpu/runtime.ts";
-import type { Scene } from "../scene/scene.ts";
+import { type Scene, stageOptionsOf } from "../scene/scene.ts";
 import type { Stage } from "./stage.ts";
 import { stageRow, STAGES } from "./stages.ts";
 
@@ -24,8 +24,9 @@ export async function configureStage(
   overrides: Record<string, unknown> = {},
 ): Promise<Omit<BakedStage, "baked">> {
   const row = stageRow(name, "bake");
-  const [, ofScene = {}] = Object.entries(scene.bake)
-    .filter(([key]) => stageRow(key, "bake") === row).at(-1) ?? [];
+  // A misspelt stage in the scene is refused, whichever stage is asked for.
+  for (const key of Object.keys(scene.bake)) stageRow(key, "bake");
+  const ofScene = stageOptionsOf(scene, row.name);
   const stage = await row.load();
   return { stage, options: parseWith(stage.options, merged(ofScene, overrides), `bake.${name}`) };
 }

@@ -1,3 +1,4 @@
+import { findInAnyCase } from "../core/letter_case.ts";
 import { checkKeys } from "../core/suggest.ts";
 import type { Model } from "../formats/model.ts";
 import type { Robot } from "../formats/urdf/robot.ts";
@@ -153,6 +154,12 @@ export function sceneBounds(scene: Pick<Scene, "objects" | "bounds">): Bounds {
     bounds = union(bounds, { min: foot, max: foot });
   }
   return bounds;
+}
+
+/** The scene's own options for a stage, unchecked. Its name there may be in any letter case. */
+export function stageOptionsOf({ bake }: Pick<Scene, "bake">, stage: string): unknown {
+  const key = findInAnyCase(stage, Object.keys(bake).reverse());
+  return key === undefined || bake[key] === undefined ? {} : bake[key];
 }
 
 /** The scene as triangles: an instance for each object, in order. Planes are clipped to `bounds`. */

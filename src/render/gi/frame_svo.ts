@@ -1,11 +1,11 @@
 // The octree that a frame is drawn with, and whether one that was made earlier still fits it.
 
 import { InputError, quoted } from "../../core/errors.ts";
-import { findInAnyCase } from "../../core/letter_case.ts";
 import { parseWith } from "../../core/schema.ts";
 import type { Runtime } from "../../gpu/runtime.ts";
 import { type Vec3, vec3At } from "../../math/vec3.ts";
 import { triangleCount } from "../../mesh/mesh.ts";
+import { stageOptionsOf } from "../../scene/scene.ts";
 import { SurfaceReader } from "../../scene/surface.ts";
 import { gridAround } from "../../svo/grid.ts";
 import { findOctreeNode, NODE_NOT_FOUND } from "../../svo/octree/octree.ts";
@@ -27,8 +27,7 @@ export async function frameSvo(
 ): Promise<Svo> {
   const { scene } = frame, file = await frame.baked?.("svo");
   if (!file) {
-    const ofScene = scene.bake[findInAnyCase("svo", Object.keys(scene.bake)) ?? "svo"];
-    const options = parseWith(svoOptionsSchema, ofScene ?? {}, "bake.svo");
+    const options = parseWith(svoOptionsSchema, stageOptionsOf(scene, "svo") ?? {}, "bake.svo");
     return await buildSvo(scene, { ...options, levels: levels ?? options.levels }, runtime);
   }
 

@@ -16,7 +16,7 @@ import { detailShape } from "../../lod/select/sight.ts";
 import { decodeLod } from "../../lod/storage/file.ts";
 import { residentInstances } from "../../lod/storage/surfaces.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { sceneModel } from "../../scene/scene.ts";
+import { sceneModel, stageOptionsOf } from "../../scene/scene.ts";
 import { SurfaceReader } from "../../scene/surface.ts";
 import { loadTextures } from "../../view/textures.ts";
 import { type Band, createFrameCaster, samplePosition } from "../camera_rays.ts";
@@ -114,7 +114,7 @@ export const paintLevels = flatPainter((lod) => {
 async function lodOf({ scene, baked }: Frame, runtime: Runtime): Promise<ClusterLod> {
   const file = await baked?.("lod"), model = sceneModel(scene);
   if (!file) {
-    const options = parseWith(lodOptionsSchema, scene.bake.lod ?? {}, "bake.lod");
+    const options = parseWith(lodOptionsSchema, stageOptionsOf(scene, "lod") ?? {}, "bake.lod");
     return await buildLod(model, options, runtime);
   }
   const lod = decodeLod(file.bytes, file.name);

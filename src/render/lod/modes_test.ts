@@ -45,6 +45,14 @@ Deno.test("a baked file of another scene is drawn with a warning", async () => {
   assertEquals(warnings, ["lod.kiln: its objects are not those of this scene; bake it again"]);
 });
 
+Deno.test("the scene's options count with the stage's name in any letter case", async () => {
+  const clustersWith = async (bake) =>
+    (await render({ ...scene, bake }, { mode: "clusters", size })).counts.clusters;
+  const small = await clustersWith({ lod: { clusterSize: 32 } });
+  assert(small > await clustersWith({}));
+  assertEquals(await clustersWith({ LOD: { clusterSize: 32 } }), small);
+});
+
 gpuTest("each mode draws the same picture in WGSL", async (gpu) => {
   for (const mode of ["lod", "clusters", "groups", "levels"]) {
     const [ours, theirs] = [await draw(mode), await draw(mode, {}, { gpu })];
